@@ -1,0 +1,1 @@
+//! An MCP server through which an assistant searches, reads and tidies a Linkwarden library.
