@@ -1,1 +1,3 @@
 //! An MCP server through which an assistant searches, reads and tidies a Linkwarden library.
+
+pub mod api;

@@ -1,0 +1,345 @@
+//! Linkwarden's rows, with the fields that we use.
+//!
+//! Only what identifies a row is required. Any other field may be absent or null, as it is on
+//! some route or in some version, and unknown fields are skipped.
+
+use jiff::Timestamp;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
+
+/// Reads null as the type's default. Pair it with `#[serde(default)]`.
+pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// `pinnedBy` holds the caller or nobody.
+fn has_entries<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    or_default(deserializer).map(|entries: Vec<IgnoredAny>| !entries.is_empty())
+}
+
+fn link_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    #[derive(Deserialize, Default)]
+    struct Count {
+        links: Option<u32>,
+    }
+    or_default(deserializer).map(|count: Count| count.links.unwrap_or(0))
+}
+
+/// A bookmark.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Link {
+    /// Its id.
+    pub id: LinkId,
+    /// The collection that holds it.
+    pub collection_id: CollectionId,
+    /// Its title, which may be empty.
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    /// Absent for an uploaded file.
+    pub url: Option<String>,
+    /// The user's own note.
+    #[serde(default, deserialize_with = "or_default")]
+    pub description: String,
+    /// `url`, `pdf` or `image`. An uploaded PDF can say `url`, so go by [`Link::pdf`].
+    #[serde(rename = "type", default, deserialize_with = "or_default")]
+    pub kind: String,
+    /// Its tags, without link counts.
+    #[serde(default, deserialize_with = "or_default")]
+    pub tags: Vec<Tag>,
+    /// Its collection, without members or link count. The export leaves it out.
+    pub collection: Option<Collection>,
+    /// Whether the caller has pinned it. The export does not say so here.
+    #[serde(rename = "pinnedBy", default, deserialize_with = "has_entries")]
+    pub pinned: bool,
+    /// The name of its icon.
+    pub icon: Option<String>,
+    /// The weight of its icon.
+    pub icon_weight: Option<String>,
+    /// The colour of its icon.
+    pub color: Option<String>,
+    /// The article with its white space collapsed. Search pages and the export leave it out.
+    pub text_content: Option<String>,
+    /// The description that the page gives of itself.
+    pub meta_description: Option<String>,
+    /// The screenshot, or the saved image.
+    #[serde(default)]
+    pub image: ArchiveState,
+    /// The PDF.
+    #[serde(default)]
+    pub pdf: ArchiveState,
+    /// The readable article.
+    #[serde(default)]
+    pub readable: ArchiveState,
+    /// The single-file HTML copy.
+    #[serde(default)]
+    pub monolith: ArchiveState,
+    /// Whether an archive was uploaded and not captured by the server.
+    #[serde(default, deserialize_with = "or_default")]
+    pub client_side: bool,
+    /// When the worker last finished with it.
+    pub last_preserved: Option<Timestamp>,
+    /// When it was first saved elsewhere, if it was imported.
+    pub import_date: Option<Timestamp>,
+    /// When the row was made.
+    pub created_at: Option<Timestamp>,
+    /// When the row last changed. The worker moves it too, so it does not mean "edited".
+    pub updated_at: Option<Timestamp>,
+}
+
+impl Link {
+    /// When the user saved it: an imported link's `createdAt` is only the time of the import.
+    pub fn saved(&self) -> Option<Timestamp> {
+        self.import_date.or(self.created_at)
+    }
+
+    /// The state of each of the four archive formats.
+    pub fn archives(&self) -> [&ArchiveState; 4] {
+        [&self.image, &self.pdf, &self.readable, &self.monolith]
+    }
+
+    /// The format under which the image is stored, if one is.
+    pub fn image_format(&self) -> Option<ArchiveFormat> {
+        match &self.image {
+            ArchiveState::Stored(path) if path.ends_with("png") => Some(ArchiveFormat::Png),
+            ArchiveState::Stored(_) => Some(ArchiveFormat::Jpeg),
+            ArchiveState::Waiting | ArchiveState::Unavailable => None,
+        }
+    }
+}
+
+/// How far one archive format of a link has come.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "Option<String>")]
+pub enum ArchiveState {
+    /// The worker has not come to it yet.
+    #[default]
+    Waiting,
+    /// It failed, or is switched off.
+    Unavailable,
+    /// A file exists. The path is not a URL, and goes stale when the link moves.
+    Stored(String),
+}
+
+impl ArchiveState {
+    /// Whether a file exists.
+    pub fn is_stored(&self) -> bool {
+        matches!(self, Self::Stored(_))
+    }
+}
+
+impl From<Option<String>> for ArchiveState {
+    fn from(field: Option<String>) -> Self {
+        match field {
+            Some(word) if word == "unavailable" => Self::Unavailable,
+            Some(path) if !path.is_empty() && path != "pending" => Self::Stored(path),
+            _ => Self::Waiting,
+        }
+    }
+}
+
+/// The kinds of archive file, numbered as the API numbers them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArchiveFormat {
+    /// A saved PNG image.
+    Png = 0,
+    /// A screenshot, or a saved JPEG image.
+    Jpeg = 1,
+    /// A PDF.
+    Pdf = 2,
+    /// The article, as Readability's JSON.
+    Readable = 3,
+    /// The page as one HTML file.
+    Monolith = 4,
+}
+
+/// A folder of links. Names need not be unique, and parents can form a cycle.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Collection {
+    /// Its id.
+    pub id: CollectionId,
+    /// Its owner, who also owns the tags of its links.
+    pub owner_id: UserId,
+    /// Its name, which may be blank.
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    /// Its description.
+    #[serde(default, deserialize_with = "or_default")]
+    pub description: String,
+    /// Its colour.
+    #[serde(default, deserialize_with = "or_default")]
+    pub color: String,
+    /// Its parent, which the caller may be unable to see.
+    pub parent_id: Option<CollectionId>,
+    /// Whether anyone can read it. Children do not inherit this.
+    #[serde(default, deserialize_with = "or_default")]
+    pub is_public: bool,
+    /// Those it is shared with.
+    #[serde(default, deserialize_with = "or_default")]
+    pub members: Vec<Member>,
+    /// The links directly in it.
+    #[serde(rename = "_count", default, deserialize_with = "link_count")]
+    pub link_count: u32,
+    /// When it was made.
+    pub created_at: Option<Timestamp>,
+}
+
+/// An account's rights in a collection that is shared with it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Member {
+    /// The account.
+    pub user_id: UserId,
+    /// May add links.
+    #[serde(default, deserialize_with = "or_default")]
+    pub can_create: bool,
+    /// May edit links.
+    #[serde(default, deserialize_with = "or_default")]
+    pub can_update: bool,
+    /// May delete links.
+    #[serde(default, deserialize_with = "or_default")]
+    pub can_delete: bool,
+}
+
+/// A label. Its name is unique for its owner, letter case included.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tag {
+    /// Its id.
+    pub id: TagId,
+    /// Its owner. A member also sees the tags of the collection's owner.
+    pub owner_id: UserId,
+    /// Its name.
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    /// The links that carry it, on the tag routes only.
+    #[serde(rename = "_count", default, deserialize_with = "link_count")]
+    pub link_count: u32,
+    /// How its links are archived.
+    #[serde(flatten)]
+    pub settings: TagSettings,
+}
+
+/// A tag's archive settings. `None` inherits the account's.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TagSettings {
+    /// Take a screenshot.
+    pub archive_as_screenshot: Option<bool>,
+    /// Keep a single-file HTML copy.
+    pub archive_as_monolith: Option<bool>,
+    /// Keep a PDF.
+    #[serde(rename = "archiveAsPDF")]
+    pub archive_as_pdf: Option<bool>,
+    /// Keep the readable article.
+    pub archive_as_readable: Option<bool>,
+    /// Send the page to the Wayback Machine.
+    pub archive_as_wayback_machine: Option<bool>,
+    /// Let Linkwarden's model tag the link.
+    pub ai_tag: Option<bool>,
+}
+
+/// A passage that the caller has marked in an article.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Highlight {
+    /// Its id.
+    pub id: HighlightId,
+    /// Where it starts, in UTF-16 units of the readable HTML's text.
+    #[serde(default, deserialize_with = "or_default")]
+    pub start_offset: i64,
+    /// Where it ends.
+    #[serde(default, deserialize_with = "or_default")]
+    pub end_offset: i64,
+    /// The passage.
+    #[serde(default, deserialize_with = "or_default")]
+    pub text: String,
+    /// Its colour. The reader knows yellow, red, blue and green.
+    #[serde(default, deserialize_with = "or_default")]
+    pub color: String,
+    /// The user's comment, or empty.
+    #[serde(default, deserialize_with = "or_default")]
+    pub comment: String,
+}
+
+/// An RSS subscription.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Feed {
+    /// Its id.
+    pub id: FeedId,
+    /// The collection that its items are saved to.
+    pub collection_id: CollectionId,
+    /// Its name, unique for the account.
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    /// The feed's address.
+    #[serde(default, deserialize_with = "or_default")]
+    pub url: String,
+    /// The date of the newest item saved.
+    pub last_build_date: Option<Timestamp>,
+}
+
+/// The account behind the token. Its e-mail address is never read.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Account {
+    /// Its id.
+    pub id: UserId,
+    /// Its login name.
+    pub username: Option<String>,
+    /// Its display name.
+    pub name: Option<String>,
+    /// Whether Linkwarden itself refuses a URL that is saved already.
+    #[serde(default, deserialize_with = "or_default")]
+    pub prevent_duplicate_links: bool,
+    /// Takes a screenshot by default.
+    #[serde(default, deserialize_with = "or_default")]
+    pub archive_as_screenshot: bool,
+    /// Keeps a single-file HTML copy by default.
+    #[serde(default, deserialize_with = "or_default")]
+    pub archive_as_monolith: bool,
+    /// Keeps a PDF by default.
+    #[serde(rename = "archiveAsPDF", default, deserialize_with = "or_default")]
+    pub archive_as_pdf: bool,
+    /// Keeps the readable article by default.
+    #[serde(default, deserialize_with = "or_default")]
+    pub archive_as_readable: bool,
+    /// Sends pages to the Wayback Machine by default.
+    #[serde(default, deserialize_with = "or_default")]
+    pub archive_as_wayback_machine: bool,
+    /// `DISABLED`, `GENERATE`, `EXISTING` or `PREDEFINED`.
+    pub ai_tagging_method: Option<String>,
+}
+
+/// The background worker's queues, for the whole server.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+pub struct WorkerStats {
+    /// Archiving.
+    #[serde(default, deserialize_with = "or_default")]
+    pub link: QueueCounts,
+    /// Meilisearch indexing, which stays pending for ever without Meilisearch.
+    #[serde(default, deserialize_with = "or_default")]
+    pub search: QueueCounts,
+}
+
+/// The links in each state of one queue.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+pub struct QueueCounts {
+    /// Still to do.
+    #[serde(default, deserialize_with = "or_default")]
+    pub pending: u64,
+    /// Finished.
+    #[serde(default, deserialize_with = "or_default")]
+    pub done: u64,
+    /// Given up on.
+    #[serde(default, deserialize_with = "or_default")]
+    pub failed: u64,
+}
