@@ -1,3 +1,4 @@
 //! An MCP server through which an assistant searches, reads and tidies a Linkwarden library.
 
 pub mod api;
+pub mod library;
