@@ -1,0 +1,34 @@
+//! Small things that the helpers of both services need.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+/// How long a helper waits for a service before it gives up with an error.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The base URL of a real service, if `variable` names one.
+pub(crate) fn real_url(variable: &str) -> Option<String> {
+    let url = std::env::var(variable).ok().filter(|url| !url.is_empty())?;
+    Some(url.trim_end_matches('/').to_owned())
+}
+
+/// A name that no earlier run has used, so that runs can share a real service.
+pub(crate) fn fresh_name() -> String {
+    let now = jiff::Timestamp::now().as_second();
+    format!("t{now:x}{:012x}", fastrand::u64(..1 << 48))
+}
+
+/// A client for plain HTTP that follows nothing and keeps no idle connections, which a restart would break.
+pub(crate) fn http_client() -> Result<reqwest::Client> {
+    // Fails only if a provider is installed already.
+    #[allow(deprecated, reason = "the client insists on a provider, but never speaks TLS")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Ok(reqwest::Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .redirect(reqwest::redirect::Policy::none())
+        .pool_max_idle_per_host(0)
+        .timeout(PATIENCE)
+        .build()?)
+}
