@@ -7,6 +7,7 @@ pub mod html;
 pub mod image;
 pub mod passages;
 pub mod pdf;
+mod pdf_page;
 pub mod quote;
 mod skeleton;
 mod table;

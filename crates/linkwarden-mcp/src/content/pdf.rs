@@ -2,9 +2,15 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use pdf_extract::{Document, PlainTextOutput, output_doc_page};
+use hayro_interpret::{
+    Context, InterpreterCache, InterpreterSettings,
+    hayro_syntax::{LoadPdfError, Pdf, page::Page},
+    interpret_page,
+    kurbo::{Affine, Rect},
+};
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
+
+use super::pdf_page::PageText;
 
 /// Why a PDF gives no text.
 #[derive(Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
@@ -29,6 +35,7 @@ pub struct PdfText {
     pages_tried: usize,
     unreadable: usize,
     blank: usize,
+    is_cut_off: bool,
 }
 
 impl PdfText {
@@ -42,6 +49,7 @@ impl PdfText {
             ..
         } = *self;
         let gaps = [
+ self.is_cut_off.then(|| "the file is cut off, so text may be missing".to_owned()),
             (pages_tried < pages).then(|| {
                 format!("the file is too large, so only the first {pages_tried} of {pages} pages were read")
             }),
@@ -54,58 +62,55 @@ impl PdfText {
 }
 
 /// Reads pages for as long as `may_go_on` allows, which is told the bytes of text so far.
-pub fn text(file: &[u8], may_go_on: impl Fn(usize) -> bool) -> Result<PdfText, PdfError> {
-    let document = Document::load_mem(file).map_err(|_| PdfError::Damaged)?;
-    // Loading decrypts a file that opens without a password.
-    if document.is_encrypted() {
-        return Err(PdfError::Encrypted);
-    }
-    let numbers: Vec<u32> = document.get_pages().into_keys().collect();
+pub fn text(file: Vec<u8>, may_go_on: impl Fn(usize) -> bool) -> Result<PdfText, PdfError> {
+    let is_cut_off = memchr::memmem::rfind(&file, b"%%EOF").is_none_or(|at| at < file.len() / 2);
+    let pdf = Pdf::new(file).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => PdfError::Encrypted,
+        LoadPdfError::Invalid => PdfError::Damaged,
+    })?;
+    let cache = InterpreterCache::new();
     let mut result = PdfText {
-        pages: numbers.len(),
+        pages: pdf.pages().len(),
+        is_cut_off,
         ..PdfText::default()
     };
     let mut has_text = false;
-    for number in numbers {
-        if result.pages_tried > 0 && !may_go_on(result.text.len()) {
+    for (number, page) in (1..).zip(pdf.pages().iter()) {
+        if number > 1 && !may_go_on(result.text.len()) {
             break;
         }
-        let (page, complete) = page_text(&document, number);
-        has_text |= !page.is_empty();
-        result.pages_tried += 1;
+        let (lines, complete) = page_text(page, &cache);
+        has_text |= lines.contains(char::is_alphanumeric);
+        result.pages_tried = number;
         result.unreadable += usize::from(!complete);
-        result.blank += usize::from(complete && page.is_empty());
+        result.blank += usize::from(complete && lines.is_empty());
         let flaw = if complete { "" } else { ", not read in full" };
-        result.text += &format!("[Page {number}{flaw}]\n{page}\n\n");
+        result.text += &format!("[Page {number}{flaw}]\n{lines}\n\n");
     }
     result.text.truncate(result.text.trim_end().len());
     match has_text {
         true => Ok(result),
-        false if result.blank > 0 && result.unreadable == 0 => Err(PdfError::Scanned),
+        false if result.blank > 0 && result.unreadable == 0 && !is_cut_off => {
+            Err(PdfError::Scanned)
+        }
         false => Err(PdfError::Damaged),
     }
 }
 
-/// The text of a page, and whether that is all of it. The library panics on what it does not know.
-fn page_text(document: &Document, number: u32) -> (String, bool) {
-    let mut raw = String::new();
+/// The text of a page, and whether that is all of it. One bad page does not cost the others.
+fn page_text<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> (String, bool) {
+    let mut text = PageText::default();
     let outcome = catch_unwind(AssertUnwindSafe(|| {
-        output_doc_page(document, &mut PlainTextOutput::new(&mut raw), number)
+        let (width, height) = page.base_dimensions();
+        let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
+        let settings = InterpreterSettings::default();
+        let mut context = Context::new(Affine::IDENTITY, bounds, cache, page.xref(), settings);
+        interpret_page(page, &mut context, &mut text);
+        page.page_stream().is_some() || !page.raw().contains_key(b"Contents")
     }));
-    (tidy(&raw), matches!(outcome, Ok(Ok(()))))
-}
-
-/// Spells out ligatures, and drops control characters and the spacing that came from the layout.
-fn tidy(raw: &str) -> String {
-    let mut letters = String::with_capacity(raw.len());
-    for character in raw.chars() {
-        match character {
-            'ﬀ'..='ﬆ' => letters.extend(character.nfkc()),
-            _ if character.is_control() && !character.is_whitespace() => {}
-            _ => letters.push(character),
-        }
-    }
-    let mut lines: Vec<String> = letters.lines().map(super::html::one_line).collect();
-    lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
-    lines.join("\n").trim().to_owned()
+    let lines = text.lines();
+    // A few unknown glyphs are ordinary: the large brackets of formulas, icons.
+    let unknown = lines.matches(char::REPLACEMENT_CHARACTER).count();
+    let complete = outcome.unwrap_or(false) && unknown * 10 <= lines.chars().count();
+    (lines, complete)
 }
