@@ -4,7 +4,9 @@
 //! `StandIn`, which is never real and adds the switches. What lies between a client and either
 //! stand-in (a proxy, a slow or broken network) is the [`Wire`].
 
+pub mod linkwarden;
 pub mod rustpad;
+pub mod sample;
 mod support;
 mod wire;
 

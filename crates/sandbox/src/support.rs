@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 /// How long a helper waits for a service before it gives up with an error.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -22,7 +24,10 @@ pub(crate) fn fresh_name() -> String {
 /// A client for plain HTTP that follows nothing and keeps no idle connections, which a restart would break.
 pub(crate) fn http_client() -> Result<reqwest::Client> {
     // Fails only if a provider is installed already.
-    #[allow(deprecated, reason = "the client insists on a provider, but never speaks TLS")]
+    #[allow(
+        deprecated,
+        reason = "the client insists on a provider, but never speaks TLS"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Ok(reqwest::Client::builder()
         .no_proxy()
@@ -31,4 +36,13 @@ pub(crate) fn http_client() -> Result<reqwest::Client> {
         .pool_max_idle_per_host(0)
         .timeout(PATIENCE)
         .build()?)
+}
+
+/// A record with more fields, which replace those of the same name.
+pub(crate) fn extended(row: impl Serialize, more: Value) -> Value {
+    let mut row = json!(row);
+    if let (Some(fields), Value::Object(more)) = (row.as_object_mut(), more) {
+        fields.extend(more);
+    }
+    row
 }
