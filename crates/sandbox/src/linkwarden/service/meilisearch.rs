@@ -65,7 +65,7 @@ impl Document {
         })
     }
 
-    /// Longer words may have typos, and the query's last word may be the start of one.
+    /// A longer word may have typos after its first letter, any may be two run together, and the last may be cut short.
     fn has_word(&self, wanted: &str, is_last: bool) -> bool {
         let known = self.words.get_or_init(|| {
             let article = self
@@ -81,11 +81,15 @@ impl Document {
         });
         let length = wanted.chars().count();
         let typos = usize::from(length >= 5) + usize::from(length >= 9);
-        known.iter().any(|word| {
-            (is_last && word.starts_with(wanted))
-                || (word.len().abs_diff(wanted.len()) <= typos
-                    && strsim::osa_distance(word, wanted) <= typos)
-        })
+        let is_typo_of = |word: &String| {
+            word.chars().next() == wanted.chars().next()
+                && strsim::osa_distance(word, wanted) <= typos
+        };
+        let mut halves = (1..wanted.len()).filter_map(|middle| wanted.split_at_checked(middle));
+        known
+            .iter()
+            .any(|word| (is_last && word.starts_with(wanted)) || is_typo_of(word))
+            || halves.any(|(first, second)| known.contains(first) && known.contains(second))
     }
 
     /// `None` for a filter that is ignored.

@@ -83,6 +83,7 @@ pub(super) fn guarded(db: &mut Db, web: &Web, call: &Call, method: &str, path: &
 
         ("GET", ["v1", "collections"]) => collections::list(db, call),
         ("POST", ["v1", "collections"]) => collections::create(db, call),
+        ("GET", ["v1", "collections", id]) if id.parse::<Id>().is_err() => Err(Refusal::Crash),
         ("GET", ["v1", "collections", id]) => collections::get(db, call, parse_id(id)?),
         ("PUT", ["v1", "collections", id]) => collections::update(db, call, parse_id(id)?),
         ("DELETE", ["v1", "collections", id]) => collections::delete(db, call, parse_id(id)?),
