@@ -35,7 +35,7 @@ impl Article {
         }
     }
 
-    /// Takes the `article` element, or else the body, unchanged. The real worker also cleans it up.
+    /// Takes the `article` element, or else the body, unchanged. The real worker also drops clutter.
     pub(super) fn extract(page: &str) -> Self {
         let html = between(page, "<article>", "</article>")
             .or_else(|| between(page, "<body>", "</body>"))
@@ -64,9 +64,24 @@ impl Article {
         }
     }
 
+    /// The title and HTML that the worker keeps. It never sees the page's `title`: a lone `h1` becomes that instead.
+    fn cleaned(&self) -> (String, String) {
+        let html = self.html();
+        match between(&html, "<h1>", "</h1>").filter(|_| html.matches("<h1>").count() == 1) {
+            Some(heading) => (
+                text_content(heading),
+                html.replace(&format!("<h1>{heading}</h1>"), ""),
+            ),
+            None => (
+                String::new(),
+                html.replace("<h1>", "<h2>").replace("</h1>", "</h2>"),
+            ),
+        }
+    }
+
     pub(super) fn text(&self) -> String {
         match &self.body {
-            Body::Html(html) => text_content(html),
+            Body::Html(_) => text_content(&self.cleaned().1),
             Body::Generated(paragraphs, seed) => paragraphs(*seed).join("\n"),
         }
     }
@@ -82,11 +97,12 @@ impl Article {
 
     /// The readable archive.
     pub(super) fn readable(&self) -> Value {
-        let text = self.text();
+        let ((title, html), text) = (self.cleaned(), self.text());
+        let excerpt = between(&html, "<p>", "</p>").map(text_content);
         json!({
-            "title": self.title, "byline": null, "dir": null, "lang": null,
-            "content": format!(r#"<div id="readability-page-1" class="page"><article>{}</article></div>"#, self.html()),
-            "textContent": text, "length": text.encode_utf16().count(), "excerpt": text.lines().next(),
+            "title": title, "byline": null, "dir": null, "lang": null,
+            "content": format!(r#"<div id="readability-page-1" class="page"><article>{html}</article></div>"#),
+            "textContent": text, "length": text.encode_utf16().count(), "excerpt": excerpt,
             "siteName": null, "publishedTime": null,
         })
     }

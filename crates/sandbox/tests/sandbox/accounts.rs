@@ -134,3 +134,23 @@ async fn a_real_service_is_never_given_a_foreign_url() -> Result<()> {
     assert!(taken_for_real.links().await?.is_empty());
     Ok(())
 }
+
+#[tokio::test]
+async fn the_worker_takes_an_articles_title_only_from_a_lone_heading() -> Result<()> {
+    let account = sandbox::linkwarden::StandIn::start(Default::default())?
+        .account()
+        .await?;
+    for (html, title, text) in [
+        ("<p>A &amp; b</p>", "", "A & b"),
+        ("<h1>Tide tables</h1><p>Waves</p>", "Tide tables", "Waves"),
+    ] {
+        let id = account.link(NewLink::titled("Page").article(html)).await?;
+        account.archive(id).await?;
+        let readable = account.get(&format!("/archives/{id}?format=3")).await?;
+        assert_eq!(
+            (&readable["title"], &readable["textContent"]),
+            (&json!(title), &json!(text))
+        );
+    }
+    Ok(())
+}

@@ -172,3 +172,26 @@ async fn the_importer_keeps_descriptions_only_outside_folders() -> Result<()> {
     assert_eq!(links, ["A &amp; B: About A &amp; B", "C: "]);
     Ok(())
 }
+
+#[tokio::test]
+async fn tag_search_has_the_wildcards_of_sql() -> Result<()> {
+    let account = sandbox::linkwarden::Instance::start()?.account().await?;
+    account
+        .link(NewLink::titled("Sale").tags(["50%", "50% off", "a_b", "axb"]))
+        .await?;
+    for (search, expected) in [
+        ("A_B", 2),
+        ("a%5C_b", 1),
+        ("b_", 0),
+        ("5%25f", 1),
+        ("0%5C", 1),
+    ] {
+        let found = account.get(&format!("/tags?search={search}")).await?;
+        assert_eq!(
+            found["tags"].as_array().map(Vec::len),
+            Some(expected),
+            "{search}"
+        );
+    }
+    Ok(())
+}

@@ -129,6 +129,7 @@ pub(super) fn load(db: &mut Db, me: Id, new: &NewLink, url: String, collection_i
     let id = db.add_link(link, new.tags.iter().map(String::as_str));
     if let (Some(link), Some(article)) = (db.links.get_mut(id), &new.article) {
         link.store(Format::Readable, Content::Readable(article.clone()));
+        link.store(Format::Pdf, Content::Printed(article.clone()));
         for format in [Format::Jpeg, Format::Preview] {
             link.store(format, Content::Bytes(Bytes::from_static(JPEG)));
         }

@@ -15,6 +15,9 @@ use crate::support::extended;
 /// A case-blind substring in which `%` and `_` are wildcards and a backslash escapes, as in SQL's `ILIKE`.
 pub(super) struct Pattern(Vec<Vec<Option<char>>>);
 
+/// Marks the end of a text, which cannot hold this character.
+const END: char = '\0';
+
 impl Pattern {
     pub(super) fn new(text: &str) -> Self {
         let (mut parts, mut part) = (Vec::new(), Vec::new());
@@ -24,8 +27,9 @@ impl Pattern {
             match char {
                 '%' => parts.push(std::mem::take(&mut part)),
                 '_' => part.push(None),
-                // A last backslash escapes the wildcard that the query ends with.
-                '\\' => part.push(chars.next().or(Some('%'))),
+                // A last backslash escapes the wildcard that would have ended the pattern.
+                '\\' if chars.as_str().is_empty() => part.extend([Some('%'), Some(END)]),
+                '\\' => part.push(chars.next()),
                 _ => part.push(Some(char)),
             }
         }
@@ -35,12 +39,12 @@ impl Pattern {
     }
 
     pub(super) fn occurs_in(&self, text: &str) -> bool {
-        let text: Vec<_> = text.to_lowercase().chars().collect();
+        let text: Vec<_> = text.to_lowercase().chars().chain([END]).collect();
         let rest_after = |rest: &[char], part: &[Option<char>]| {
             let fits = |window: &[char]| {
                 part.iter()
                     .zip(window)
-                    .all(|(wanted, char)| wanted.is_none_or(|wanted| wanted == *char))
+                    .all(|(wanted, char)| wanted.map_or(*char != END, |wanted| wanted == *char))
             };
             rest.windows(part.len())
                 .position(fits)

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::db::{Collection, Link, Stamp, now};
 use crate::linkwarden::Id;
 use crate::linkwarden::article::Article;
+use crate::linkwarden::files::pdf;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Format {
@@ -53,6 +54,8 @@ pub(super) enum Content {
     Bytes(Bytes),
     /// Rendered on request, so that a large library need not hold its articles in memory.
     Readable(Arc<Article>),
+    /// The same, as a PDF.
+    Printed(Arc<Article>),
 }
 
 struct File {
@@ -144,6 +147,7 @@ impl Link {
         Some(match &file.content {
             Content::Bytes(bytes) => bytes.clone(),
             Content::Readable(article) => article.readable().to_string().into(),
+            Content::Printed(article) => pdf(&article.text()).into(),
         })
     }
 

@@ -11,7 +11,7 @@ use super::storage::{Content, Format, UNAVAILABLE};
 use super::users::ADMIN;
 use super::web::Web;
 use crate::linkwarden::article::Article;
-use crate::linkwarden::files::{JPEG, pdf};
+use crate::linkwarden::files::JPEG;
 use crate::linkwarden::{Id, Page};
 
 pub(super) fn is_waiting(link: &Link) -> bool {
@@ -84,17 +84,16 @@ fn capture(link: &mut Link, page: Page, wanted: &[Format]) -> Vec<(Format, Conte
     }
     // An uploaded copy is read in place of the live page.
     let html = link.file(Format::Html).unwrap_or(page.body);
-    let article = Article::extract(&String::from_utf8_lossy(&html));
+    let article = Arc::new(Article::extract(&String::from_utf8_lossy(&html)));
     link.archives
         .meta_description
         .clone_from(&article.description);
-    let text = article.text();
     let mut files = vec![
         (Format::Jpeg, picture()),
-        (Format::Pdf, Content::Bytes(pdf(&text).into())),
+        (Format::Pdf, Content::Printed(article.clone())),
     ];
-    if !text.trim().is_empty() {
-        files.push((Format::Readable, Content::Readable(Arc::new(article))));
+    if !article.text().trim().is_empty() {
+        files.push((Format::Readable, Content::Readable(article)));
     }
     files.retain(|(format, _)| wanted.contains(format));
     files.push((Format::Preview, picture()));

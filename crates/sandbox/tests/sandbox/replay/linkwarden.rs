@@ -216,7 +216,7 @@ fn serve_recorded_pages(pages: &Pages, source: &str) {
     let add_article = |path: &str, title: &str, lead: &str| {
         let html = format!(
             "<html><head><title>{title}</title><meta name=\"description\" content=\"An invented page, metaword gossamer.\"></head>\
-             <body><article><p>{lead}</p>\n<h2>Details</h2>{sections}<ul><li>First point</li><li>Second point, see \
+             <body><article><h1>{title}</h1><p>{lead}</p>\n<h2>Details</h2>{sections}<ul><li>First point</li><li>Second point, see \
              <a href=\"{tides}\">tides</a></li></ul><pre><code>let x = 1;</code></pre></article></body></html>"
         );
         pages.add(path, Page::new("text/html", html));
