@@ -37,11 +37,13 @@ pub enum SocketFault {
     GappedLog,
     /// Valid `History` messages follow one another without end, and nothing is read.
     EndlessLog,
+    /// The opening log is one message whose fragments never end.
+    EndlessMessage,
 }
 
 impl SocketFault {
     /// One of each kind.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::DropBeforeEdit,
         Self::DropAfterEdit,
         Self::LateEdit(Duration::from_millis(100)),
@@ -53,6 +55,7 @@ impl SocketFault {
         Self::InconsistentLog,
         Self::GappedLog,
         Self::EndlessLog,
+        Self::EndlessMessage,
     ];
 
     /// Whether this waits for an edit, as opposed to a new socket.
@@ -229,6 +232,13 @@ impl Session<'_> {
                 for start in (0..).step_by(2) {
                     self.send(history(start, &[&insert, "[-100000]"])).await?;
                 }
+                return None;
+            }
+            SocketFault::EndlessMessage => {
+                // An empty text frame that is not final, then continuation frames of 65,535 spaces.
+                self.origin.write_raw(&[0x01, 0]).await.ok()?;
+                let fragment = [[0, 126, 0xff, 0xff].as_slice(), &[b' '; 0xffff]].concat();
+                while self.origin.write_raw(&fragment).await.is_ok() {}
                 return None;
             }
             _ => return None,

@@ -15,7 +15,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use socket2::SockRef;
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, Interest};
 use tokio::net::TcpStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -47,6 +47,20 @@ impl Origin {
                 _ => break,
             }
         }
+    }
+
+    /// Sends bytes around the protocol's own framing.
+    pub(crate) async fn write_raw(&self, mut bytes: &[u8]) -> io::Result<()> {
+        while !bytes.is_empty() {
+            let written = self
+                .socket
+                .async_io(Interest::WRITABLE, || {
+                    SockRef::from(&*self.socket).send(bytes)
+                })
+                .await?;
+            bytes = bytes.get(written..).unwrap_or_default();
+        }
+        Ok(())
     }
 
     /// Makes the client see the end of the connection.

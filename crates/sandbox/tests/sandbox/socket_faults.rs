@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::StreamExt;
 use sandbox::rustpad::{Instance, Options, Person, SocketFault, StandIn};
+use tokio_tungstenite::client_async_with_config;
+use tokio_tungstenite::tungstenite::{Error, protocol::WebSocketConfig};
 
 /// Unlike the stand-in's own people, this one meets its faults.
 async fn client(rustpad: &StandIn) -> Result<Person> {
@@ -109,5 +112,25 @@ async fn an_older_server_drops_a_longer_text() -> Result<()> {
         .write("notes", &"x".repeat(Options::OLD_MAX_CHARS))
         .await?;
     assert!(client(&rustpad).await?.append("y").await.is_err());
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_endless_message_is_well_framed_and_outgrows_any_limit() -> Result<()> {
+    let rustpad = StandIn::start(Options::default())?;
+    rustpad.fail_socket(SocketFault::EndlessMessage);
+    let address = rustpad.url().trim_start_matches("http://");
+    let stream = tokio::net::TcpStream::connect(address).await?;
+    let limit = WebSocketConfig::default().max_message_size(Some(1 << 20));
+    let (socket, _) = client_async_with_config(
+        format!("ws://{address}/api/socket/notes"),
+        stream,
+        Some(limit),
+    )
+    .await?;
+    assert!(matches!(
+        socket.skip(1).next().await,
+        Some(Err(Error::Capacity(_)))
+    ));
     Ok(())
 }

@@ -195,3 +195,15 @@ async fn tag_search_has_the_wildcards_of_sql() -> Result<()> {
     }
     Ok(())
 }
+
+#[tokio::test]
+async fn before_2_14_subscribing_to_what_is_no_feed_succeeds() -> Result<()> {
+    for (version, status) in [(Version(2, 13, 5), 200), (Version(2, 14, 0), 500)] {
+        let account = account_on(version).await?;
+        let body = json!({ "name": "News", "url": account.pages().article("Not a feed", "") });
+        assert_eq!(account.request("POST", "/rss", body).await?.status, status);
+        assert_eq!(account.get("/rss").await?[0]["lastBuildDate"], Value::Null);
+        assert_eq!(account.get("/rss").await?[0]["name"], "News");
+    }
+    Ok(())
+}

@@ -8,8 +8,8 @@ use super::db::{Db, Feed, Link, Times, stamp};
 use super::schema::Kind::{Number, Optional, Text, Url};
 use super::schema::{Fields, validate};
 use super::web::Web;
-use crate::linkwarden::Id;
 use crate::linkwarden::markup::{between, text_content};
+use crate::linkwarden::{Id, Version};
 use crate::support::extended;
 
 const SUBSCRIBE: Fields = &[
@@ -34,7 +34,8 @@ pub(super) fn list(db: &Db, call: &Call) -> Answer {
     respond(rows.collect::<Value>())
 }
 
-/// The subscription is stored before the feed is read, so it stays even if that fails.
+/// The subscription is stored before the feed is read, so it stays even if that fails. Older versions
+/// do not even report the failure.
 pub(super) fn subscribe(db: &mut Db, call: &Call, web: &Web) -> Answer {
     let body = validate(&call.body, SUBSCRIBE)?;
     let (name, url) = (text_of(&body["name"]), text_of(&body["url"]));
@@ -86,6 +87,9 @@ pub(super) fn subscribe(db: &mut Db, call: &Call, web: &Web) -> Answer {
     let channel = page
         .as_ref()
         .and_then(|page| between(str::from_utf8(&page.body).ok()?, "<channel>", "</channel>"));
+    if channel.is_none() && db.options.version < Version(2, 14, 0) {
+        return answer;
+    }
     let mut newest = None;
     for item in channel.ok_or(Refusal::Crash)?.split("<item>").skip(1) {
         let element = |name: &str| between(item, &format!("<{name}>"), "</").map(text_content);

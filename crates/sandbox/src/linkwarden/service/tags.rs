@@ -146,7 +146,12 @@ pub(super) fn rename(db: &mut Db, call: &Call, id: Id) -> Answer {
     tag.times.updated_at = now();
     let links = tag.links.clone();
     db.touch_links(&links);
-    get(db, call, id)
+    let row = if db.options.version >= Version(2, 14, 0) {
+        TagRow::counted
+    } else {
+        TagRow::bare
+    };
+    respond(db.tags.get(id).map(|tag| row(db, tag)))
 }
 
 pub(super) fn delete(db: &mut Db, call: &Call, id: Id) -> Answer {
