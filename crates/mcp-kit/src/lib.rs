@@ -1,1 +1,32 @@
-//! What rustpad-mcp and linkwarden-mcp share: settings, tool catalogue, approval and transports.
+//! What rustpad-mcp and linkwarden-mcp share. It knows neither service.
+//!
+//! A server implements [`Service`], declares each [`Tool`] or [`GuardedTool`] once in its
+//! [`Catalogue`], and calls [`run`]. A call flows one way: transport, dispatcher, tool, [`Upstream`].
+
+mod approval;
+mod arguments;
+mod call;
+mod catalogue;
+mod cli;
+mod dispatch;
+mod mcp;
+mod output;
+mod queue;
+mod redact;
+mod schema;
+mod service;
+mod settings;
+mod tool;
+pub mod upstream;
+
+pub use crate::{
+    approval::{Approval, Question, Undo},
+    call::{Call, Surface},
+    catalogue::{Catalogue, Changes, Prompt, PromptArgument, Resource},
+    cli::run,
+    output::{Document, Output, Reply, Slice, ToolError, fitting, one_line},
+    schema::{Nullable, empty_counts},
+    service::{Check, Profile, Service, Setup, TokenProfile},
+    tool::{GuardedTool, Spec, Step, Tool},
+    upstream::Upstream,
+};

@@ -1,0 +1,97 @@
+//! A running call as its handler sees it: cancellation, progress and the room for output.
+
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::{ToolError, output::CONTENT_BUDGET};
+
+/// How the process is being used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Surface {
+    /// One MCP client on stdin and stdout.
+    Stdio,
+    /// Any number of MCP clients, who share this process.
+    Http,
+    /// One call from a shell. Its output has no budget, and no second call can continue it.
+    CommandLine,
+}
+
+/// How far long work has come.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Progress {
+    pub(crate) done: u64,
+    pub(crate) total: Option<u64>,
+    pub(crate) activity: &'static str,
+}
+
+/// A running call.
+#[derive(Debug, Clone)]
+pub struct Call {
+    surface: Surface,
+    cancellation: CancellationToken,
+    progress: watch::Sender<Progress>,
+}
+
+impl Call {
+    pub(crate) fn new(surface: Surface, cancellation: CancellationToken) -> Self {
+        Self {
+            surface,
+            cancellation,
+            progress: watch::Sender::default(),
+        }
+    }
+
+    /// How the process is being used.
+    pub fn surface(&self) -> Surface {
+        self.surface
+    }
+
+    /// How many characters of content the result may hold, with room left for its header.
+    pub fn budget(&self) -> usize {
+        match self.surface {
+            Surface::CommandLine => usize::MAX,
+            Surface::Stdio | Surface::Http => CONTENT_BUDGET,
+        }
+    }
+
+    /// The size of a slice or page. Unless one is requested, a shell gets everything.
+    pub fn max_chars(&self, requested: Option<usize>, default: usize) -> usize {
+        match (requested, self.surface) {
+            (None, Surface::CommandLine) => usize::MAX,
+            _ => requested.unwrap_or(default).min(self.budget()),
+        }
+    }
+
+    /// Whether the caller has given up.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancellation.is_cancelled()
+    }
+
+    /// Resolves when the caller gives up.
+    pub async fn cancelled(&self) {
+        self.cancellation.cancelled().await;
+    }
+
+    /// Fails if the caller has given up. For use just before a call's first write.
+    pub fn ensure_active(&self) -> Result<(), ToolError> {
+        if self.is_cancelled() {
+            Err(ToolError::cancelled())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Reports progress. Never waits, and is cheap enough to call for each item.
+    pub fn progress(&self, done: usize, total: Option<usize>, activity: &'static str) {
+        let total = total.map(|total| total as u64);
+        self.progress.send_replace(Progress {
+            done: done as u64,
+            total,
+            activity,
+        });
+    }
+
+    pub(crate) fn watch_progress(&self) -> watch::Receiver<Progress> {
+        self.progress.subscribe()
+    }
+}

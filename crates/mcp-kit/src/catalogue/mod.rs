@@ -1,0 +1,75 @@
+//! The one list of what a server offers.
+
+mod entry;
+mod filter;
+mod prompt;
+mod resource;
+
+pub(crate) use self::{
+    entry::{Entry, Job, Outcome, Resume},
+    filter::{Filter, FilterError},
+};
+pub use self::{
+    prompt::{Prompt, PromptArgument},
+    resource::{Changes, Resource},
+};
+use crate::{GuardedTool, Service, Tool};
+
+/// A server's tools, resources and prompts, in the order in which they are listed.
+#[must_use]
+pub struct Catalogue<S> {
+    pub(crate) tools: Vec<Entry<S>>,
+    pub(crate) resources: Vec<Resource<S>>,
+    pub(crate) prompts: Vec<Prompt>,
+}
+
+impl<S> Default for Catalogue<S> {
+    fn default() -> Self {
+        Self {
+            tools: Vec::new(),
+            resources: Vec::new(),
+            prompts: Vec::new(),
+        }
+    }
+}
+
+impl<S: Service> Catalogue<S> {
+    /// Adds a tool that never asks.
+    pub fn tool<T: Tool<Service = S>>(mut self) -> Self {
+        self.tools.push(Entry::plain::<T>());
+        self
+    }
+
+    /// Adds a tool that may ask.
+    pub fn guarded<T: GuardedTool<Service = S>>(mut self) -> Self {
+        self.tools.push(Entry::guarded::<T>());
+        self
+    }
+
+    /// Adds a resource template.
+    pub fn resource(mut self, resource: Resource<S>) -> Self {
+        self.resources.push(resource);
+        self
+    }
+
+    /// Adds a prompt.
+    pub fn prompt(mut self, prompt: Prompt) -> Self {
+        self.prompts.push(prompt);
+        self
+    }
+
+    /// Keeps the named tools, and only the resources and prompts that stand on them, so that
+    /// the filter has no back door.
+    pub(crate) fn narrowed_to(mut self, names: &[&str]) -> Self {
+        self.tools.retain(|tool| names.contains(&tool.spec.name));
+        self.resources
+            .retain(|resource| names.contains(&resource.tool));
+        self.prompts
+            .retain(|prompt| prompt.tools.iter().all(|tool| names.contains(tool)));
+        self
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&Entry<S>> {
+        self.tools.iter().find(|tool| tool.spec.name == name)
+    }
+}

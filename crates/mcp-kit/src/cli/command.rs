@@ -1,0 +1,153 @@
+//! The command line's grammar, derived from the catalogue.
+
+use clap::{Arg, ArgAction, Command, value_parser};
+use clap_complete::Shell;
+
+use crate::{
+    Profile, Service,
+    approval::CONFIRM_TOKEN,
+    catalogue::Entry,
+    schema::{self, Object},
+};
+
+pub(super) const JSON: &str = "json";
+pub(super) const YES: &str = "yes";
+
+pub(super) fn build<S: Service>() -> Command {
+    let profile = S::PROFILE;
+    let flag = |name: &'static str, help: &'static str| {
+        Arg::new(name)
+            .long(name)
+            .help(help)
+            .action(ArgAction::SetTrue)
+    };
+    let catalogue = S::catalogue();
+    // Every tool, so that help and completions work whatever the settings are.
+    let tools = catalogue.tools.iter().map(tool_command);
+    let call = Command::new("call")
+        .about("Run one tool, under the same filters and guards as over MCP")
+        .after_help("Exit codes: 0 success, 1 failure, 2 misuse.")
+        .arg(flag(JSON, "Print the result as JSON").global(true))
+        .arg(flag(YES, "Approve a guarded call without being asked").global(true))
+        .subcommands(tools)
+        .subcommand_required(true)
+        .subcommand_value_name("TOOL")
+        .subcommand_help_heading("Tools")
+        .disable_help_subcommand(true);
+    Command::new(profile.program)
+        .version(profile.version)
+        .about(profile.about)
+        .after_help(settings_help(profile))
+        .subcommand(
+            Command::new("tools")
+                .about("List the tools that the present settings register")
+                .arg(flag(JSON, "Print their MCP definitions")),
+        )
+        .subcommand(call)
+        .subcommand(
+            Command::new("doctor")
+                .about("Check the settings and the way to the instance, changing nothing"),
+        )
+        .subcommand(
+            Command::new("completions")
+                .about("Print a shell's completion script")
+                .arg(
+                    Arg::new("shell")
+                        .required(true)
+                        .value_parser(value_parser!(Shell)),
+                ),
+        )
+}
+
+/// The arguments that a shell can give. There, `--yes` takes the place of a token.
+pub(super) fn arguments_of<S>(tool: &Entry<S>) -> impl Iterator<Item = (&str, &Object)> {
+    schema::properties(&tool.input_rules).filter(|(name, _)| *name != CONFIRM_TOKEN)
+}
+
+fn tool_command<S>(tool: &Entry<S>) -> Command {
+    let options = arguments_of(tool).map(|(name, rule)| {
+        option(name, rule).required(schema::is_required(&tool.input_rules, name))
+    });
+    Command::new(tool.spec.name)
+        .alias(tool.spec.name.replace('_', "-"))
+        .about(tool.spec.title)
+        .long_about(tool.spec.description)
+        .after_help(
+            "A value of - is read from stdin. For a list, repeat the option or give a JSON array.",
+        )
+        .hide(!tool.spec.on_command_line)
+        .args(options)
+}
+
+/// Values stay text here: the dispatcher converts and checks them, as it does a model's.
+fn option(name: &str, rule: &Object) -> Arg {
+    let choices: Vec<_> = schema::strings(rule, "enum").collect();
+    let value_name = if choices.is_empty() {
+        schema::text(rule, "type").to_uppercase()
+    } else {
+        choices.join("|")
+    };
+    let mut option = Arg::new(name.to_owned())
+        .long(name.to_owned())
+        .value_name(value_name)
+        .help(schema::text(rule, "description").to_owned());
+    if name.contains('_') {
+        option = option.alias(name.replace('_', "-"));
+    }
+    match schema::text(rule, "type") {
+        "boolean" => option.num_args(0..=1).default_missing_value("true"),
+        "array" => option.num_args(1..).action(ArgAction::Append),
+        // Text may well start with a dash, as a list item does.
+        _ => option.allow_hyphen_values(true),
+    }
+}
+
+fn settings_help(profile: &Profile) -> String {
+    let token = profile
+        .token
+        .as_ref()
+        .map(|token| ("TOKEN", format!("An access token, from {}", token.source)));
+    let optional = [
+        ("READ_ONLY", "true: only the read tools"),
+        ("EXTRA_TOOLS", "true: add the extra tools"),
+        (
+            "ALLOW_TOOLS",
+            "Tool names, prefixes such as get_*, or essential",
+        ),
+        ("DENY_TOOLS", "Tool names or prefixes to take away"),
+        ("HEADERS", "A JSON object of headers for a proxy"),
+        ("CA_FILE", "More certificate authorities, as a PEM file"),
+        (
+            "CLIENT_CERT_FILE",
+            "A client certificate and its key, as a PEM file",
+        ),
+        (
+            "INSECURE_TLS",
+            "true: do not check the instance's certificate",
+        ),
+        (
+            "HTTP_ADDR",
+            "Serve MCP over HTTP here, such as 127.0.0.1:8080",
+        ),
+        ("HTTP_TOKEN", "The bearer token that HTTP clients must send"),
+        (
+            "HTTP_ALLOWED_HOSTS",
+            "The host names under which HTTP is served",
+        ),
+    ];
+    let lines: String = [(
+        "URL",
+        format!("The instance, such as {}", profile.example_url),
+    )]
+    .into_iter()
+    .chain(token)
+    .chain(optional.map(|(suffix, meaning)| (suffix, meaning.to_owned())))
+    .map(|(suffix, meaning)| (profile.variable(suffix), meaning))
+    .chain([(
+        "ELICITATION".to_owned(),
+        "false: approve by token, not by dialog".to_owned(),
+    )])
+    .map(|(variable, meaning)| format!("\n  {variable:<31}{meaning}"))
+    .collect();
+    format!("With no command, it serves MCP on stdin and stdout.\n\nEnvironment:{lines}")
+}

@@ -1,0 +1,163 @@
+//! The program around a service: with no arguments a server, with them a command-line tool.
+
+mod call;
+mod command;
+mod doctor;
+mod render;
+mod terminal;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap_complete::Shell;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
+use crate::{
+    Service, Surface, ToolError,
+    dispatch::Dispatcher,
+    mcp,
+    settings::{Environment, Settings, SettingsError},
+};
+
+/// As clap exits on a bad command line.
+const MISUSE: u8 = 2;
+
+/// Why the program ends without success.
+#[derive(Debug, thiserror::Error)]
+enum Stop {
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("{}", render::failure(.0))]
+    Call(#[from] ToolError),
+}
+
+/// Runs a server's whole program. Call it first in `main`: it erases secrets from the
+/// environment, which is sound only while no other thread exists.
+pub fn run<S: Service>() -> ExitCode {
+    let environment = Environment::take_from_process(S::PROFILE);
+    log_to_stderr(S::PROFILE.program);
+    match on_runtime(perform::<S>(&environment)) {
+        Ok(code) => code,
+        // As in `… | head`: the reader has all that it wants.
+        Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(stop) => {
+            let _ = writeln!(io::stderr(), "{}: {stop}", S::PROFILE.program);
+            if matches!(&stop, Stop::Call(error) if error.is_misuse()) {
+                MISUSE.into()
+            } else {
+                ExitCode::FAILURE
+            }
+        }
+    }
+}
+
+fn on_runtime(work: impl Future<Output = Result<ExitCode, Stop>>) -> Result<ExitCode, Stop> {
+    // One thread: calls wait on the network, and a hand-over between threads costs more than most of them.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(work);
+    // A pending read of stdin cannot be cancelled, and would hold up an orderly shutdown for ever.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn perform<S: Service>(environment: &Environment) -> Result<ExitCode, Stop> {
+    // Building the parser means generating every schema, which a server's start can do without.
+    if std::env::args_os().len() <= 1 {
+        return serve::<S>(environment).await.map(|()| ExitCode::SUCCESS);
+    }
+    let mut command = command::build::<S>();
+    let matches = command.get_matches_mut();
+    match matches.subcommand() {
+        Some(("doctor", _)) => return Ok(doctor::run::<S>(environment).await?),
+        Some(("tools", options)) => {
+            let (_, dispatcher) = start::<S>(environment, |_| Surface::CommandLine)?;
+            render::tools(&dispatcher.catalogue, options.get_flag(command::JSON))?;
+        }
+        Some(("call", options)) => {
+            call::run(
+                &start::<S>(environment, |_| Surface::CommandLine)?.1,
+                options,
+            )
+            .await?
+        }
+        Some(("completions", options)) => {
+            let mut script = Vec::new();
+            if let Some(&shell) = options.get_one::<Shell>("shell") {
+                clap_complete::generate(shell, &mut command, S::PROFILE.program, &mut script);
+            }
+            io::stdout().write_all(&script)?;
+        }
+        _ => serve::<S>(environment).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve<S: Service>(environment: &Environment) -> Result<(), Stop> {
+    let surface = |settings: &Settings| {
+        if settings.listener.is_some() {
+            Surface::Http
+        } else {
+            Surface::Stdio
+        }
+    };
+    let (settings, dispatcher) = start::<S>(environment, surface)?;
+    if let Err(missing) = &settings.connection {
+        tracing::warn!("{missing}");
+    }
+    Ok(mcp::serve(dispatcher, settings.listener).await?)
+}
+
+fn start<S: Service>(
+    environment: &Environment,
+    surface: fn(&Settings) -> Surface,
+) -> Result<(Settings, Dispatcher<S>), SettingsError> {
+    let mut warnings = Vec::new();
+    let started = configure(environment, surface, &mut warnings);
+    for warning in warnings {
+        tracing::warn!("{warning}");
+    }
+    started
+}
+
+fn configure<S: Service>(
+    environment: &Environment,
+    surface: fn(&Settings) -> Surface,
+    warnings: &mut Vec<String>,
+) -> Result<(Settings, Dispatcher<S>), SettingsError> {
+    let settings = Settings::read(environment, warnings)?;
+    let dispatcher = Dispatcher::new(&settings, surface(&settings), warnings)?;
+    Ok((settings, dispatcher))
+}
+
+/// Only our own crates log: libraries' messages, and a panic's, can hold users' text.
+fn log_to_stderr(program: &str) {
+    let ours = [
+        env!("CARGO_CRATE_NAME").to_owned(),
+        program.replace('-', "_"),
+    ];
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .without_time()
+        .with_target(false);
+    let filter = Targets::new().with_targets(ours.map(|target| (target, Level::INFO)));
+    let _ = tracing_subscriber::registry()
+        .with(filter)
+        .with(lines)
+        .try_init();
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(
+            "internal fault at {}",
+            panic
+                .location()
+                .map(ToString::to_string)
+                .unwrap_or_default()
+        );
+    }));
+}

@@ -1,0 +1,321 @@
+//! The one path of every call: decode, queue, run, ask, and clean the result.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{
+    Approval, Call, Catalogue, Question, Reply, Service, Setup, Surface, ToolError, Upstream,
+    approval::{Answer, CONFIRM_TOKEN, Pending, QUESTION_LIFETIME, Route, Waiting},
+    arguments,
+    catalogue::{Entry, Job, Outcome, Resume},
+    queue::{Place, Queues},
+    redact::Redactor,
+    schema::Object,
+    settings::{NotSetUp, Settings, SettingsError},
+};
+
+/// A target that changes under every answer would otherwise be asked about for ever.
+const MOST_QUESTIONS: usize = 5;
+
+/// Someone who can be asked while the call stays open.
+pub(crate) trait Person: Sync {
+    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Answer>;
+}
+
+/// How this caller gives an approval.
+pub(crate) enum Channel<'a> {
+    /// A dialog in the handshake era, or a terminal.
+    Live(&'a dyn Person),
+    /// The call ends with the question, and the client repeats it with the handle and the answer.
+    RoundTrip {
+        handle: Option<String>,
+        answer: Option<Answer>,
+    },
+    /// The model repeats the call with a token.
+    Token,
+}
+
+pub(crate) struct Invocation<'a, S> {
+    pub(crate) tool: &'a Entry<S>,
+    pub(crate) arguments: Object,
+    pub(crate) call: Call,
+    pub(crate) channel: Channel<'a>,
+    /// Its place among the calls that the transport has read. Held until it is in its own queue.
+    pub(crate) arrival: Option<Place>,
+}
+
+pub(crate) enum Response {
+    Reply(Reply),
+    /// Only on [`Channel::RoundTrip`].
+    InputRequired {
+        handle: String,
+        question: Question,
+    },
+}
+
+/// A plan that waits for its answer.
+struct Paused {
+    queue: Option<String>,
+    resume: Resume,
+}
+
+impl Paused {
+    fn approve(self, call: &Call) -> Job {
+        Job {
+            queue: self.queue,
+            work: (self.resume)(Approval(()), call.clone()),
+        }
+    }
+}
+
+/// Shared by all sessions of a process.
+pub(crate) struct Dispatcher<S> {
+    pub(crate) catalogue: Catalogue<S>,
+    pub(crate) surface: Surface,
+    pub(crate) elicitation: bool,
+    service: Result<Arc<S>, NotSetUp>,
+    redactor: Redactor,
+    pending: Pending<Paused>,
+    queues: Queues,
+    writes: TaskTracker,
+    stopping: CancellationToken,
+}
+
+impl<S: Service> Dispatcher<S> {
+    pub(crate) fn new(
+        settings: &Settings,
+        surface: Surface,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, SettingsError> {
+        let catalogue = S::catalogue();
+        let specs: Vec<_> = catalogue.tools.iter().map(|tool| tool.spec).collect();
+        let mut tools = settings.filter.select(&specs, warnings)?;
+        let catalogue = catalogue.narrowed_to(&tools);
+        if surface == Surface::CommandLine {
+            tools.retain(|name| {
+                catalogue
+                    .find(name)
+                    .is_some_and(|tool| tool.spec.on_command_line)
+            });
+        }
+        let service = settings.connection.clone().map(|connection| {
+            let upstream = Upstream::new(S::PROFILE, connection, settings.redactor.clone());
+            Arc::new(S::new(Setup {
+                upstream,
+                surface,
+                tools,
+            }))
+        });
+        Ok(Self {
+            catalogue,
+            surface,
+            elicitation: settings.elicitation,
+            service,
+            redactor: settings.redactor.clone(),
+            pending: Pending::new(),
+            queues: Queues::default(),
+            writes: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+        })
+    }
+
+    pub(crate) fn service(&self) -> Result<&Arc<S>, ToolError> {
+        self.service
+            .as_ref()
+            .map_err(|missing| ToolError::new(missing.to_string()))
+    }
+
+    pub(crate) async fn dispatch(
+        &self,
+        invocation: Invocation<'_, S>,
+    ) -> Result<Response, ToolError> {
+        let mut response = self.run(invocation).await;
+        match &mut response {
+            Ok(Response::Reply(reply)) => reply.redact(&self.redactor),
+            Ok(Response::InputRequired { .. }) => {}
+            Err(error) => error.redact(&self.redactor),
+        }
+        response
+    }
+
+    /// Refuses new work, closes open questions, and waits for the writes under way.
+    pub(crate) async fn finish_writes(&self) {
+        self.stopping.cancel();
+        self.writes.close();
+        self.writes.wait().await;
+    }
+
+    async fn run(&self, invocation: Invocation<'_, S>) -> Result<Response, ToolError> {
+        let Invocation {
+            tool,
+            arguments,
+            call,
+            channel,
+            mut arrival,
+        } = invocation;
+        let service = self.service()?;
+        let mut arguments = arguments::conform(arguments, &tool.input_rules)?;
+        let token = arguments.shift_remove(CONFIRM_TOKEN);
+        let arguments = Value::Object(arguments);
+        let route = if matches!(channel, Channel::Token) {
+            Route::Token
+        } else {
+            Route::Dialog
+        };
+        let waiting = Waiting {
+            route,
+            tool: tool.spec.name,
+            arguments: &arguments,
+        };
+
+        let mut job =
+            match self.answered_plan(&channel, token.as_ref().and_then(Value::as_str), waiting)? {
+                Some(paused) => paused.approve(&call),
+                None => (tool.prepare)(Arc::clone(service), &arguments, call.clone())?,
+            };
+        for _ in 0..MOST_QUESTIONS {
+            let queue = job.queue.clone();
+            let (question, paused) = match self
+                .take_turn(job, arrival.take(), tool.spec.writes(), &call)
+                .await?
+            {
+                Outcome::Done(reply) => return Ok(Response::Reply(reply)),
+                Outcome::Ask(question, resume) => {
+                    (question.redacted(&self.redactor), Paused { queue, resume })
+                }
+            };
+            let Channel::Live(person) = channel else {
+                return self.defer(question, paused, waiting);
+            };
+            self.ask(person, &question, &call).await?;
+            job = paused.approve(&call);
+        }
+        Err(ToolError::new(
+            "The target changed after each approval. Nothing was changed. Try again when it is quieter.",
+        ))
+    }
+
+    /// The plan that an earlier call left, if this call approves it.
+    fn answered_plan(
+        &self,
+        channel: &Channel<'_>,
+        token: Option<&str>,
+        waiting: Waiting<'_>,
+    ) -> Result<Option<Paused>, ToolError> {
+        match (channel, token) {
+            (Channel::Token, Some(token)) => {
+                let plan = self
+                    .pending
+                    .take(token.trim().trim_matches('"'), waiting)
+                    .map_err(|refusal| {
+                        let remedy = "Nothing was changed. Call again without it to get a new one.";
+                        ToolError::new(format!(
+                            "The {CONFIRM_TOKEN} was refused: {refusal}. {remedy}"
+                        ))
+                    });
+                plan.map(Some)
+            }
+            (Channel::RoundTrip { handle, answer }, _) => {
+                // Without a known handle and an answer, the call starts over and asks again.
+                let plan = handle
+                    .as_ref()
+                    .and_then(|handle| self.pending.take(handle, waiting).ok());
+                answer.map_or(Ok(None), |answer| self.require_yes(answer).map(|()| plan))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    async fn take_turn(
+        &self,
+        job: Job,
+        arrival: Option<Place>,
+        writes: bool,
+        call: &Call,
+    ) -> Result<Outcome, ToolError> {
+        if self.stopping.is_cancelled() {
+            return Err(stopping());
+        }
+        let _counted = writes.then(|| self.writes.token());
+        let turn = async {
+            let arrival = turn_of(arrival).await;
+            let place = job.queue.map(|key| self.queues.join(&key));
+            drop(arrival);
+            turn_of(place).await
+        };
+        let place = unless_cancelled(call, turn).await?;
+        if !writes {
+            return unless_cancelled(call, job.work).await?;
+        }
+        // A task of its own: a transport that drops the request must not cut a write in half.
+        let write = self.writes.spawn(async move {
+            let _place = place;
+            job.work.await
+        });
+        write.await.map_err(|_| {
+            ToolError::new("The call ended on a fault in this server, so its outcome is unknown. Read the target before repeating it.")
+        })?
+    }
+
+    async fn ask(
+        &self,
+        person: &dyn Person,
+        question: &Question,
+        call: &Call,
+    ) -> Result<(), ToolError> {
+        let answer = tokio::time::timeout(QUESTION_LIFETIME, person.ask(question));
+        let answer = unless_cancelled(call, self.stopping.run_until_cancelled(answer))
+            .await?
+            .ok_or_else(stopping)?;
+        self.require_yes(answer.unwrap_or(Answer::None))
+    }
+
+    fn defer(
+        &self,
+        question: Question,
+        paused: Paused,
+        waiting: Waiting<'_>,
+    ) -> Result<Response, ToolError> {
+        let key = self.pending.insert(waiting, paused).map_err(|error| {
+            ToolError::new(format!("Cannot ask for approval: the system gives no random numbers ({error}). Nothing was changed."))
+        })?;
+        match waiting.route {
+            Route::Token => Err(ToolError::new(question.for_model(waiting.tool, &key))),
+            Route::Dialog => Ok(Response::InputRequired {
+                handle: key,
+                question,
+            }),
+        }
+    }
+
+    fn require_yes(&self, answer: Answer) -> Result<(), ToolError> {
+        const NO_DIALOG: &str = "the operator can set ELICITATION=false for this server.";
+        Err(ToolError::new(match answer {
+            Answer::Yes => return Ok(()),
+            Answer::No if self.surface == Surface::CommandLine => "Not approved. Nothing was changed.".to_owned(),
+            Answer::No => format!("The user did not approve. Nothing was changed; do not retry unasked. If no dialog appeared, {NO_DIALOG}"),
+            Answer::None => "The question was not answered within 5 minutes. Nothing was changed. Call again to ask again.".to_owned(),
+            Answer::DialogFailed => format!("The client could not show the question. Nothing was changed. If it never can, {NO_DIALOG}"),
+            Answer::NobodyToAsk => "This needs approval, and there is no terminal to ask on. Nothing was changed. Add --yes to approve it.".to_owned(),
+        }))
+    }
+}
+
+async fn turn_of(place: Option<Place>) -> Option<Place> {
+    Some(place?.turn().await)
+}
+
+async fn unless_cancelled<T>(call: &Call, work: impl Future<Output = T>) -> Result<T, ToolError> {
+    tokio::select! {
+        biased;
+        () = call.cancelled() => Err(ToolError::cancelled()),
+        value = work => Ok(value),
+    }
+}
+
+fn stopping() -> ToolError {
+    ToolError::new("The server is shutting down. Nothing was changed. Call again when it is back.")
+}

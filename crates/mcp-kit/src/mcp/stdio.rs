@@ -1,0 +1,78 @@
+//! One client on stdin and stdout, whose calls keep the order in which they were sent.
+
+use std::{io, sync::Arc};
+
+use parking_lot::Mutex;
+use rmcp::{
+    RoleServer, ServiceExt,
+    model::{ClientRequest, JsonRpcMessage},
+    service::{RxJsonRpcMessage, ServerInitializeError, TxJsonRpcMessage},
+    transport::{Transport, async_rw::AsyncRwTransport, io::stdio_pipes},
+};
+
+use super::handler::Handler;
+use crate::{
+    Service,
+    dispatch::Dispatcher,
+    queue::{Place, Queues},
+};
+
+pub(super) async fn serve<S: Service>(dispatcher: Arc<Dispatcher<S>>) -> io::Result<()> {
+    let (input, output) = stdio_pipes();
+    let transport = InOrder {
+        inner: AsyncRwTransport::new_server(input, output),
+        arrivals: Queues::default(),
+    };
+    match Handler::new(dispatcher).serve(transport).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+        // A client may leave without ever having spoken.
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        // The error's own text would repeat what the client sent.
+        Err(_) => Err(io::Error::other(
+            "The client did not open an MCP session. For use in a shell, see --help.",
+        )),
+    }
+}
+
+/// A call's place in the order of arrival. A request that is refused early drops it.
+#[derive(Clone)]
+pub(super) struct Arrival(Arc<Mutex<Option<Place>>>);
+
+impl Arrival {
+    pub(super) fn take(&self) -> Option<Place> {
+        self.0.lock().take()
+    }
+}
+
+/// rmcp starts a task for each request, and tasks start in no promised order. This is the last
+/// point at which requests are still in sequence.
+struct InOrder<T> {
+    inner: T,
+    arrivals: Queues,
+}
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for InOrder<T> {
+    type Error = T::Error;
+
+    fn send(
+        &mut self,
+        message: TxJsonRpcMessage<RoleServer>,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+        self.inner.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        let mut message = self.inner.receive().await?;
+        if let JsonRpcMessage::Request(envelope) = &mut message
+            && let ClientRequest::CallToolRequest(call) = &mut envelope.request
+        {
+            call.extensions
+                .insert(Arrival(Arc::new(Mutex::new(Some(self.arrivals.join(""))))));
+        }
+        Some(message)
+    }
+
+    fn close(&mut self) -> impl Future<Output = Result<(), T::Error>> + Send {
+        self.inner.close()
+    }
+}

@@ -1,0 +1,183 @@
+//! From environment variables to validated settings. No message repeats a value that could be a secret.
+
+mod base_url;
+mod credentials;
+mod environment;
+mod listener;
+#[cfg(test)]
+mod tests;
+mod tls;
+
+pub(crate) use self::{environment::Environment, listener::Listener};
+use crate::{
+    Profile,
+    catalogue::{Filter, FilterError},
+    redact::Redactor,
+    upstream::Connection,
+};
+
+/// Longer than any tool name, and shorter than a token.
+const QUOTABLE_LENGTH: usize = 31;
+
+/// Everything that the environment decides.
+#[derive(Debug)]
+pub(crate) struct Settings {
+    pub(crate) connection: Result<Connection, NotSetUp>,
+    pub(crate) filter: Filter,
+    pub(crate) elicitation: bool,
+    pub(crate) listener: Option<Listener>,
+    pub(crate) redactor: Redactor,
+}
+
+/// A required variable is missing. The server still lists its tools, so that it can be inspected.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct NotSetUp(String);
+
+/// A setting that stops the program.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SettingsError {
+    #[error("{variable} {complaint}")]
+    Invalid { variable: String, complaint: String },
+    #[error(transparent)]
+    Filter(#[from] FilterError),
+}
+
+impl Settings {
+    pub(crate) fn read(
+        environment: &Environment,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, SettingsError> {
+        let mut redactor = Redactor::default();
+        let url = base_url::read(environment, warnings)?;
+        let headers = credentials::read(environment, &mut redactor, warnings)?;
+        let tls = tls::read(environment, url.as_ref(), warnings)?;
+        let lacks_token = environment.profile.token.is_some() && environment.get("TOKEN").is_none();
+        let connection = match url {
+            Some(url) if !lacks_token => Ok(Connection { url, headers, tls }),
+            url => Err(NotSetUp::new(
+                environment.profile,
+                url.is_none(),
+                lacks_token,
+            )),
+        };
+        let filter = Filter {
+            prefix: environment.profile.prefix,
+            read_only: read_only(environment, warnings),
+            extra: strict_switch(environment, "EXTRA_TOOLS", warnings),
+            allow: environment.raw("ALLOW_TOOLS").to_owned(),
+            deny: environment.raw("DENY_TOOLS").to_owned(),
+        };
+        let elicitation = elicitation(environment, warnings)?;
+        let listener = listener::read(environment, &mut redactor)?;
+        Ok(Self {
+            connection,
+            filter,
+            elicitation,
+            listener,
+            redactor,
+        })
+    }
+}
+
+impl NotSetUp {
+    fn new(profile: &Profile, lacks_url: bool, lacks_token: bool) -> Self {
+        let Profile {
+            program,
+            product,
+            prefix,
+            example_url,
+            token,
+            ..
+        } = profile;
+        let url = lacks_url.then(|| {
+            format!("{prefix}_URL to the address of your {product}, such as {example_url}")
+        });
+        let token = token.as_ref().filter(|_| lacks_token);
+        let token = token.map(|token| format!("{prefix}_TOKEN to a token from {}", token.source));
+        let steps = url
+            .into_iter()
+            .chain(token)
+            .collect::<Vec<_>>()
+            .join(", and ");
+        Self(format!(
+            "{program} is not set up. In its environment, set {steps}. Then start it again."
+        ))
+    }
+}
+
+/// A protection: a typo must not leave it off.
+fn read_only(environment: &Environment, warnings: &mut Vec<String>) -> bool {
+    let value = environment.get("READ_ONLY").unwrap_or("false");
+    match value.to_lowercase().as_str() {
+        "false" | "0" | "no" | "off" => false,
+        "true" | "1" | "yes" => true,
+        _ => {
+            let variable = environment.profile.variable("READ_ONLY");
+            warnings.push(format!(
+                "{variable} has an unusual value{}, which counts as on.",
+                shown(value)
+            ));
+            true
+        }
+    }
+}
+
+/// A switch that removes a protection or adds write tools: a typo must not turn it on.
+fn strict_switch(environment: &Environment, suffix: &str, warnings: &mut Vec<String>) -> bool {
+    let is_on = environment.raw(suffix) == "true";
+    if !is_on
+        && environment
+            .get(suffix)
+            .is_some_and(|value| !value.eq_ignore_ascii_case("false"))
+    {
+        warnings.push(format!(
+            "{} stays off: only exactly `true` turns it on.",
+            environment.profile.variable(suffix)
+        ));
+    }
+    is_on
+}
+
+/// On by default, so a typo must not pass for "off".
+fn elicitation(
+    environment: &Environment,
+    warnings: &mut Vec<String>,
+) -> Result<bool, SettingsError> {
+    let value = environment.unprefixed("ELICITATION").unwrap_or("true");
+    let is_on: bool = value
+        .to_lowercase()
+        .parse()
+        .map_err(|_| SettingsError::Invalid {
+            variable: "ELICITATION".to_owned(),
+            complaint: format!(
+                "has an unknown value{}. Set it to true or false.",
+                shown(value)
+            ),
+        })?;
+    if !is_on {
+        warnings.push(
+            "ELICITATION is false: guarded tools hand out a confirmation token and show no dialog."
+                .to_owned(),
+        );
+    }
+    Ok(is_on)
+}
+
+fn invalid(environment: &Environment, suffix: &str, complaint: impl Into<String>) -> SettingsError {
+    SettingsError::Invalid {
+        variable: environment.profile.variable(suffix),
+        complaint: complaint.into(),
+    }
+}
+
+/// ` ("value")`, or nothing if the value could be a token in the wrong variable.
+pub(crate) fn shown(value: &str) -> String {
+    let is_plain =
+        |character: char| character.is_ascii_alphabetic() || matches!(character, '_' | '*');
+    if value.len() <= QUOTABLE_LENGTH && value.chars().all(is_plain) {
+        format!(" (\"{value}\")")
+    } else {
+        String::new()
+    }
+}
