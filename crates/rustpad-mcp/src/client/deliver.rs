@@ -1,0 +1,172 @@
+//! Sending a change, and finding out what became of it.
+//!
+//! Rustpad has no error messages and applies an edit as often as it is sent, so after a dropped
+//! socket only the log can say whether to send it again.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::time::{sleep, timeout};
+
+use super::{
+    Client, Lease, SocketError,
+    wire::{self, Outgoing},
+};
+use crate::pad::{
+    edit::Edit,
+    id::PadId,
+    log::{Author, Snapshot},
+};
+
+const ACK_PATIENCE: Duration = Duration::from_secs(10);
+const INQUIRY_PATIENCE: Duration = Duration::from_secs(5);
+const INQUIRY_PAUSE: Duration = Duration::from_millis(25);
+
+pub(crate) enum Delivery {
+    /// The edit is the operation at `index` in this connection's log.
+    Landed {
+        lease: Lease,
+        index: usize,
+    },
+    /// The edit was not applied and never will be.
+    Lost,
+    Unknown(Doubt),
+}
+
+/// Why the fate of an edit is not known.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Doubt {
+    #[error("Rustpad restarted or the pad expired meanwhile, so its log no longer tells.")]
+    Reset,
+    #[error("Rustpad has not applied it so far, but may yet.")]
+    Pending,
+    #[error("The pad cannot be opened again: {0}")]
+    Unreachable(SocketError),
+}
+
+/// What one look at the log shows of an edit that was sent on an earlier connection.
+enum Trace {
+    At(usize),
+    Reset,
+    None { sender_is_gone: bool },
+}
+
+impl Client {
+    /// Sends an edit of `base`, which must be a text of this writer's log.
+    pub(crate) async fn deliver(
+        &self,
+        id: &PadId,
+        lease: Lease,
+        base: &Snapshot,
+        edit: &Edit,
+    ) -> Delivery {
+        let Some(sender) = lease.me().filter(|_| !lease.has_ended()) else {
+            return Delivery::Lost;
+        };
+        let revision = base.revision;
+        let operation = wire::operation(&base.text, edit);
+        lease
+            .send_as(
+                self.profile.program,
+                &Outgoing::Edit {
+                    revision,
+                    operation,
+                },
+            )
+            .await;
+        let acknowledged = lease.wait(|status| status.own_edit.filter(|&index| index >= revision));
+        if let Ok(Ok(index)) = timeout(ACK_PATIENCE, acknowledged).await {
+            return Delivery::Landed { lease, index };
+        }
+        lease.abandon(SocketError::Dropped);
+
+        let inserted: String = edit
+            .splices()
+            .iter()
+            .map(|splice| splice.text.as_str())
+            .collect();
+        let sent = Sent {
+            on: lease,
+            sender,
+            revision,
+            inserted: inserted.into(),
+        };
+        match timeout(INQUIRY_PATIENCE, self.inquire(id, &sent)).await {
+            Ok(Ok(delivery)) => delivery,
+            Ok(Err(error)) => Delivery::Unknown(Doubt::Unreachable(error)),
+            Err(_) => Delivery::Unknown(Doubt::Pending),
+        }
+    }
+
+    async fn inquire(&self, id: &PadId, sent: &Sent) -> Result<Delivery, SocketError> {
+        // The notice that the sender has left can overtake its last edit, so absence counts
+        // only on the look after.
+        let mut was_gone = false;
+        loop {
+            let lease = self.open(id).await?;
+            match sent.trace(&lease).await {
+                Trace::At(index) => return Ok(Delivery::Landed { lease, index }),
+                Trace::Reset => return Ok(Delivery::Unknown(Doubt::Reset)),
+                Trace::None { .. } if was_gone => return Ok(Delivery::Lost),
+                Trace::None {
+                    sender_is_gone: true,
+                } => was_gone = true,
+                Trace::None {
+                    sender_is_gone: false,
+                } => sleep(INQUIRY_PAUSE).await,
+            }
+        }
+    }
+
+    /// Sets the language, and waits for its echo. After an error it may or may not be set.
+    pub(crate) async fn set_language(
+        &self,
+        lease: &Lease,
+        language: &str,
+    ) -> Result<(), SocketError> {
+        let before = lease.status().languages;
+        lease
+            .send_as(self.profile.program, &Outgoing::SetLanguage(language))
+            .await;
+        // The pong shows that ours was read, since the echo could be someone else's.
+        lease.sync(super::Role::Writer).await?;
+        let echoed = lease.wait(|status| (status.languages > before).then_some(()));
+        timeout(ACK_PATIENCE, echoed)
+            .await
+            .unwrap_or(Err(SocketError::TimedOut(ACK_PATIENCE)))
+    }
+}
+
+struct Sent {
+    on: Lease,
+    sender: Author,
+    revision: usize,
+    inserted: Arc<str>,
+}
+
+impl Sent {
+    async fn trace(&self, lease: &Lease) -> Trace {
+        let (sender, revision, inserted) = (self.sender, self.revision, Arc::clone(&self.inserted));
+        // Numbers only rise, until a reset hands them out again.
+        if lease.me() <= Some(sender) {
+            return Trace::Reset;
+        }
+        let earlier = Arc::clone(&self.on.pad).lock_owned().await;
+        let look = move |pad: &crate::pad::Pad| {
+            if !pad.log.continues(&earlier.log) {
+                return Trace::Reset;
+            }
+            match pad
+                .log
+                .authors(revision)
+                .find(|&(_, author)| author == sender)
+            {
+                Some((index, _)) if pad.log.inserted_by(index) == *inserted => Trace::At(index),
+                Some(_) => Trace::Reset,
+                None => Trace::None {
+                    sender_is_gone: !pad.people.is_present(sender),
+                },
+            }
+        };
+        lease.with_pad(0, look).await
+    }
+}

@@ -1,0 +1,182 @@
+//! A change to a known text.
+
+use std::ops::Range;
+
+/// One place where text is removed, inserted or both.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Splice {
+    pub(crate) range: Range<usize>,
+    pub(crate) text: String,
+}
+
+impl Splice {
+    /// The bytes by which the text grows.
+    pub(super) fn growth(&self) -> isize {
+        self.text.len().cast_signed() - self.range.len().cast_signed()
+    }
+}
+
+/// Splices in order, no two of which touch.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Edit {
+    splices: Vec<Splice>,
+}
+
+/// The code points that a change removes and inserts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Size {
+    pub(crate) removed: usize,
+    pub(crate) inserted: usize,
+}
+
+impl std::ops::AddAssign for Size {
+    fn add_assign(&mut self, other: Self) {
+        self.removed += other.removed;
+        self.inserted += other.inserted;
+    }
+}
+
+impl Edit {
+    pub(crate) fn single(range: Range<usize>, text: &str) -> Self {
+        let mut edit = Self::default();
+        edit.push(range, text);
+        edit
+    }
+
+    /// Adds a splice that starts at or after the end of the last one.
+    pub(crate) fn push(&mut self, range: Range<usize>, text: &str) {
+        match self.splices.last_mut() {
+            Some(last) if last.range.end == range.start => {
+                last.range.end = range.end;
+                last.text.push_str(text);
+            }
+            _ if range.is_empty() && text.is_empty() => {}
+            _ => self.splices.push(Splice {
+                range,
+                text: text.to_owned(),
+            }),
+        }
+    }
+
+    /// Adds an edit that was written for the part of the text that starts at `offset`.
+    pub(crate) fn push_at(&mut self, offset: usize, part: &Self) {
+        for Splice { range, text } in &part.splices {
+            self.push(offset + range.start..offset + range.end, text);
+        }
+    }
+
+    pub(crate) fn splices(&self) -> &[Splice] {
+        &self.splices
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.splices.is_empty()
+    }
+
+    pub(crate) fn size(&self, base: &str) -> Size {
+        let mut size = Size::default();
+        for splice in &self.splices {
+            size.removed += base[splice.range.clone()].chars().count();
+            size.inserted += splice.text.chars().count();
+        }
+        size
+    }
+
+    pub(crate) fn apply(&self, base: &str) -> String {
+        pieces(base, 0..base.len(), &self.splices).collect()
+    }
+
+    /// Where each of `places`, which are in order, lies after the edit. A place grows to hold
+    /// the splices that touch it.
+    pub(crate) fn follow(&self, places: &[Range<usize>]) -> Vec<Range<usize>> {
+        let mut shifts = vec![0];
+        shifts.extend(self.splices.iter().scan(0, |sum, splice| {
+            *sum += splice.growth();
+            Some(*sum)
+        }));
+        let moved = |at: usize, after: usize| {
+            at.saturating_add_signed(shifts.get(after).copied().unwrap_or_default())
+        };
+        let follow = |place: &Range<usize>| {
+            let first = self.splices.partition_point(|s| s.range.end < place.start);
+            let last = self.splices.partition_point(|s| s.range.start <= place.end);
+            let whole = span(place, self.splices.get(first..last).unwrap_or_default());
+            moved(whole.start, first)..moved(whole.end, last)
+        };
+        places.iter().map(follow).collect()
+    }
+
+    /// The same change in at most `max` splices, made by rewriting the shortest gaps.
+    pub(crate) fn in_at_most(self, max: usize, base: &str) -> Self {
+        let excess = self.splices.len().saturating_sub(max.max(1));
+        if excess == 0 {
+            return self;
+        }
+        let gap = |(left, right): (&Splice, &Splice)| right.range.start - left.range.end;
+        let pairs = self.splices.iter().zip(self.splices.iter().skip(1));
+        let mut gaps: Vec<(usize, usize)> = pairs.map(gap).zip(1..).collect();
+        let (_, &mut longest_joined, _) = gaps.select_nth_unstable(excess - 1);
+        let mut joined = Self::default();
+        let mut end = 0;
+        for (index, Splice { range, text }) in self.splices.into_iter().enumerate() {
+            if index > 0 && (range.start - end, index) <= longest_joined {
+                joined.push(end..range.start, &base[end..range.start]);
+            }
+            end = range.end;
+            joined.push(range, &text);
+        }
+        joined
+    }
+
+    /// Where a splice would put LF straight after a lone CR, turns that CR into the LF that
+    /// browsers already show for it.
+    pub(crate) fn without_new_crlf(self, base: &str) -> Self {
+        if !base.contains('\r') {
+            return self;
+        }
+        let mut safe = Self::default();
+        for Splice { range, text } in self.splices {
+            let after = if text.is_empty() {
+                &base[range.end..]
+            } else {
+                &text
+            };
+            let lone_cr =
+                base[..range.start].ends_with('\r') && !base[range.start..].starts_with('\n');
+            if lone_cr && after.starts_with('\n') {
+                let kept_from = safe.splices.last().map_or(0, |last| last.range.end);
+                let start = kept_from + base[kept_from..range.start].trim_end_matches('\r').len();
+                safe.push(start..range.start, &"\n".repeat(range.start - start));
+            }
+            safe.push(range, &text);
+        }
+        safe
+    }
+}
+
+/// The smallest range that holds `place` and all of `splices`.
+pub(super) fn span(place: &Range<usize>, splices: &[Splice]) -> Range<usize> {
+    let start = splices
+        .first()
+        .map_or(place.start, |s| s.range.start.min(place.start));
+    let end = splices
+        .last()
+        .map_or(place.end, |s| s.range.end.max(place.end));
+    start..end
+}
+
+/// The pieces that `within` consists of once `splices`, which lie inside it, are made.
+pub(super) fn pieces<'a>(
+    base: &'a str,
+    within: Range<usize>,
+    splices: &'a [Splice],
+) -> impl Iterator<Item = &'a str> {
+    let tail = splices.last().map_or(within.start, |last| last.range.end);
+    let mut kept_from = within.start;
+    let body = splices.iter().flat_map(move |splice| {
+        let kept = &base[kept_from..splice.range.start];
+        kept_from = splice.range.end;
+        [kept, &splice.text]
+    });
+    body.chain([&base[tail..within.end]])
+}

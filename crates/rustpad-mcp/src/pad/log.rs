@@ -1,0 +1,345 @@
+//! A pad's edit log: the present text, and the way back to every earlier one.
+
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+use ropey::Rope;
+
+use super::{buffer::Buffer, edit::Size, version::Version};
+
+/// The bytes that the search for one version may hash.
+const SEARCH_BUDGET: usize = 128 << 20;
+
+/// The number of the connection that made an edit. It starts over when a pad is reloaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+pub(crate) struct Author(pub(crate) u64);
+
+impl Author {
+    /// The author of the one operation with which Rustpad loads a saved pad.
+    pub(crate) const DATABASE: Self = Self(u64::MAX);
+}
+
+/// The text after `revision` operations.
+#[derive(Debug)]
+pub(crate) struct Snapshot {
+    pub(crate) revision: usize,
+    pub(crate) text: String,
+    pub(crate) version: Version,
+}
+
+impl Snapshot {
+    fn of(rope: &Rope, revision: usize) -> Arc<Self> {
+        let text = String::from(rope);
+        let version = Version::of_chunks([text.as_str()], rope.len_chars());
+        Arc::new(Self {
+            revision,
+            text,
+            version,
+        })
+    }
+}
+
+/// One insertion or removal, placed in the text as the steps before it left it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Step {
+    at: u32,
+    /// Negative for a removal.
+    chars: i32,
+    text_end: u32,
+}
+
+impl Step {
+    pub(super) fn at(self) -> usize {
+        self.at as usize
+    }
+
+    pub(super) fn size(self) -> Size {
+        let chars = self.chars.unsigned_abs() as usize;
+        let removed = if self.chars < 0 { chars } else { 0 };
+        Size {
+            removed,
+            inserted: chars - removed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Entry {
+    author: Author,
+    steps_end: u32,
+    chars_after: u32,
+}
+
+/// Every operation so far, in three flat arrays, so that recording one allocates nothing.
+#[derive(Default)]
+pub(crate) struct Log {
+    entries: Vec<Entry>,
+    steps: Vec<Step>,
+    /// What each step inserted or removed, end to end.
+    step_texts: String,
+    text: Rope,
+    head: OnceLock<Arc<Snapshot>>,
+}
+
+/// Why a version was not found.
+#[derive(Debug, PartialEq)]
+pub(crate) enum NotFound {
+    Absent,
+    /// Too many newer texts have the same length.
+    TooFarBack,
+}
+
+impl Log {
+    pub(crate) fn revision(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Roughly the bytes held.
+    pub(crate) fn footprint(&self) -> usize {
+        size_of_val(self.entries.as_slice())
+            + size_of_val(self.steps.as_slice())
+            + self.step_texts.len()
+            + 2 * self.text.len_bytes()
+    }
+
+    pub(crate) fn head(&self) -> Arc<Snapshot> {
+        Arc::clone(
+            self.head
+                .get_or_init(|| Snapshot::of(&self.text, self.revision())),
+        )
+    }
+
+    pub(crate) fn at(&self, revision: usize) -> Arc<Snapshot> {
+        if revision >= self.revision() {
+            return self.head();
+        }
+        Snapshot::of(self.rewind().back_to(revision), revision)
+    }
+
+    /// The newest text with this version.
+    pub(crate) fn find(&self, version: Version) -> Result<Arc<Snapshot>, NotFound> {
+        let head = self.head();
+        if head.version == version {
+            return Ok(head);
+        }
+        let mut rewind = self.rewind();
+        let mut budget = SEARCH_BUDGET;
+        for revision in (0..head.revision)
+            .rev()
+            .filter(|&r| self.chars_at(r) == version.chars)
+        {
+            let text = rewind.back_to(revision);
+            if version_of(text) == version {
+                return Ok(Snapshot::of(text, revision));
+            }
+            // Even a tiny text costs a few blocks of hashing.
+            budget = budget
+                .checked_sub(text.len_bytes().max(256))
+                .ok_or(NotFound::TooFarBack)?;
+        }
+        Err(NotFound::Absent)
+    }
+
+    /// The author of each operation from index `from` on, with the operation's index.
+    pub(crate) fn authors(&self, from: usize) -> impl Iterator<Item = (usize, Author)> {
+        self.entries
+            .iter()
+            .map(|entry| entry.author)
+            .enumerate()
+            .skip(from)
+    }
+
+    /// All that the operation at `index` inserted. Rustpad's merging never changes this.
+    pub(crate) fn inserted_by(&self, index: usize) -> String {
+        let steps = self
+            .step_range(index..index + 1)
+            .filter_map(|step| self.step(step));
+        steps
+            .filter(|(step, _)| step.chars > 0)
+            .map(|(_, text)| text)
+            .collect()
+    }
+
+    /// Whether this log goes on from `earlier`, as it does unless the pad was reset in between.
+    pub(crate) fn continues(&self, earlier: &Self) -> bool {
+        let steps = earlier.steps(0..earlier.revision());
+        let texts = &earlier.step_texts[..steps.last().map_or(0, |step| step.text_end as usize)];
+        self.entries.starts_with(&earlier.entries)
+            && self.steps.starts_with(steps)
+            && self.step_texts.starts_with(texts)
+            && self
+                .authors(earlier.revision())
+                .all(|(_, author)| author != Author::DATABASE)
+    }
+
+    pub(crate) fn recorder(&mut self) -> Recorder<'_> {
+        self.head.take();
+        let chars = self.text.len_chars();
+        let buffer = Buffer::new(std::mem::take(&mut self.text));
+        Recorder {
+            log: self,
+            buffer,
+            chars,
+            at: 0,
+        }
+    }
+
+    pub(super) fn rewind(&self) -> Rewind<'_> {
+        Rewind {
+            log: self,
+            buffer: Buffer::new(self.text.clone()),
+            revision: self.revision(),
+        }
+    }
+
+    pub(super) fn chars_at(&self, revision: usize) -> usize {
+        self.entry_before(revision)
+            .map_or(0, |entry| entry.chars_after as usize)
+    }
+
+    /// The steps that lead from one revision to another.
+    pub(super) fn steps(&self, revisions: Range<usize>) -> &[Step] {
+        self.steps
+            .get(self.step_range(revisions))
+            .unwrap_or_default()
+    }
+
+    fn entry_before(&self, revision: usize) -> Option<&Entry> {
+        self.entries.get(revision.checked_sub(1)?)
+    }
+
+    fn step_range(&self, revisions: Range<usize>) -> Range<usize> {
+        let end = |revision| {
+            self.entry_before(revision)
+                .map_or(0, |e| e.steps_end as usize)
+        };
+        end(revisions.start)..end(revisions.end)
+    }
+
+    fn step(&self, index: usize) -> Option<(Step, &str)> {
+        let step = *self.steps.get(index)?;
+        let before = index
+            .checked_sub(1)
+            .and_then(|before| self.steps.get(before));
+        let start = before.map_or(0, |before| before.text_end as usize);
+        Some((step, &self.step_texts[start..step.text_end as usize]))
+    }
+}
+
+pub(super) fn version_of(text: &Rope) -> Version {
+    Version::of_chunks(text.chunks(), text.len_chars())
+}
+
+/// Walks from the present text to ever earlier ones.
+pub(super) struct Rewind<'a> {
+    log: &'a Log,
+    buffer: Buffer,
+    revision: usize,
+}
+
+impl Rewind<'_> {
+    pub(super) fn back_to(&mut self, revision: usize) -> &Rope {
+        let steps = self.log.step_range(revision..self.revision).rev();
+        for (step, text) in steps.filter_map(|index| self.log.step(index)) {
+            match step.size() {
+                Size {
+                    removed: 0,
+                    inserted,
+                } => self.buffer.remove(step.at(), inserted, |_| {}),
+                Size { removed, .. } => self.buffer.insert(step.at(), text, removed),
+            }
+        }
+        self.revision = self.revision.min(revision);
+        self.buffer.rope()
+    }
+}
+
+/// An operation that does not fit the text. The log's text is of no use afterwards.
+#[derive(Debug, thiserror::Error)]
+#[error("an operation does not fit the text before it")]
+pub(crate) struct Misfit;
+
+/// Adds operations to a log, one part at a time, as they are parsed.
+pub(crate) struct Recorder<'a> {
+    log: &'a mut Log,
+    buffer: Buffer,
+    chars: usize,
+    at: usize,
+}
+
+impl Recorder<'_> {
+    pub(crate) fn keep(&mut self, chars: u64) -> Result<(), Misfit> {
+        self.at += self.ahead(chars)?;
+        Ok(())
+    }
+
+    pub(crate) fn remove(&mut self, chars: u64) -> Result<(), Misfit> {
+        let chars = self.ahead(chars)?;
+        if chars > 0 {
+            self.buffer
+                .remove(self.at, chars, |text| self.log.step_texts.push_str(text));
+            self.chars -= chars;
+            self.push_step(-narrow::<i32>(chars)?)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn insert(&mut self, text: &str) -> Result<(), Misfit> {
+        let chars = if text.len() == 1 {
+            1
+        } else {
+            text.chars().count()
+        };
+        if chars > 0 {
+            self.buffer.insert(self.at, text, chars);
+            self.log.step_texts.push_str(text);
+            self.push_step(narrow(chars)?)?;
+            self.chars += chars;
+            self.at += chars;
+        }
+        Ok(())
+    }
+
+    /// Ends an operation, which must have walked the whole text.
+    pub(crate) fn commit(&mut self, author: Author) -> Result<(), Misfit> {
+        if std::mem::take(&mut self.at) != self.chars {
+            return Err(Misfit);
+        }
+        let (steps_end, chars_after) = (narrow(self.log.steps.len())?, narrow(self.chars)?);
+        self.log.entries.push(Entry {
+            author,
+            steps_end,
+            chars_after,
+        });
+        Ok(())
+    }
+
+    fn ahead(&self, chars: u64) -> Result<usize, Misfit> {
+        usize::try_from(chars)
+            .ok()
+            .filter(|&chars| chars <= self.chars - self.at)
+            .ok_or(Misfit)
+    }
+
+    fn push_step(&mut self, chars: i32) -> Result<(), Misfit> {
+        let (at, text_end) = (narrow(self.at)?, narrow(self.log.step_texts.len())?);
+        self.log.steps.push(Step {
+            at,
+            chars,
+            text_end,
+        });
+        Ok(())
+    }
+}
+
+impl Drop for Recorder<'_> {
+    fn drop(&mut self) {
+        self.log.text = self.buffer.rope().clone();
+    }
+}
+
+fn narrow<T: TryFrom<usize>>(value: usize) -> Result<T, Misfit> {
+    T::try_from(value).map_err(|_| Misfit)
+}

@@ -1,0 +1,145 @@
+//! The three-way merge. Rustpad would merge two changes to one word into nonsense without a
+//! sign, so overlaps are found here.
+
+use std::{collections::HashSet, ops::Range, slice};
+
+use super::{
+    edit::{Edit, Splice, pieces, span},
+    text::is_word_char,
+};
+
+/// Our edit, rewritten for the text as theirs left it. It removes nothing that they inserted.
+#[derive(Debug, Default)]
+pub(crate) struct Merged {
+    pub(crate) edit: Edit,
+    /// The places in their text where both sides changed something.
+    pub(crate) overlaps: Vec<Range<usize>>,
+    /// Whether we put new text in place of, or amid, text that they removed.
+    pub(crate) rewrites_removed_text: bool,
+}
+
+/// Merges two edits of `base`. A change that both made is made once.
+pub(crate) fn merge(base: &str, ours: &Edit, theirs: &Edit) -> Merged {
+    let mut merged = Merged::default();
+    let mut overlaps = Vec::new();
+    for (our, met, shift) in meetings(ours, theirs) {
+        if !met.is_empty() && same_change(base, our, met) {
+            continue;
+        }
+        if met.iter().any(|their| overlap(base, our, their)) {
+            overlaps.push(our.range.clone());
+        }
+        merged.rewrites_removed_text |=
+            !our.text.is_empty() && met.iter().any(|t| !t.range.is_empty() && intersect(our, t));
+        push_around(&mut merged.edit, our, met, shift);
+    }
+    if !overlaps.is_empty() {
+        merged.overlaps = theirs.follow(&overlaps);
+    }
+    merged
+}
+
+/// The places in their text that both edits touch. For edits that Rustpad has merged, which
+/// neither orders insertions with care nor notices that two are the same.
+pub(crate) fn contacts(ours: &Edit, theirs: &Edit) -> Vec<Range<usize>> {
+    let touched = meetings(ours, theirs).filter(|(_, met, _)| !met.is_empty());
+    theirs.follow(
+        &touched
+            .map(|(our, ..)| our.range.clone())
+            .collect::<Vec<_>>(),
+    )
+}
+
+/// Each of our splices, those of theirs that it touches, and how far their earlier ones move it.
+fn meetings<'a>(
+    ours: &'a Edit,
+    theirs: &'a Edit,
+) -> impl Iterator<Item = (&'a Splice, &'a [Splice], isize)> {
+    let (mut rest, mut shift) = (theirs.splices(), 0);
+    ours.splices().iter().map(move |our| {
+        let passed;
+        (passed, rest) = rest.split_at(rest.partition_point(|t| t.range.end < our.range.start));
+        shift += passed.iter().map(Splice::growth).sum::<isize>();
+        let (met, _) = rest.split_at(rest.partition_point(|t| t.range.start <= our.range.end));
+        (our, met, shift)
+    })
+}
+
+fn same_change(base: &str, our: &Splice, met: &[Splice]) -> bool {
+    let whole = span(&our.range, met);
+    let bytes = |splices| pieces(base, whole.clone(), splices).flat_map(str::bytes);
+    our.growth() == met.iter().map(Splice::growth).sum::<isize>()
+        && bytes(slice::from_ref(our)).eq(bytes(met))
+}
+
+fn intersect(a: &Splice, b: &Splice) -> bool {
+    a.range.start < b.range.end && b.range.start < a.range.end
+}
+
+/// Whether two splices that at least touch spoil each other.
+fn overlap(base: &str, our: &Splice, their: &Splice) -> bool {
+    if intersect(our, their) || share_a_line(our, their) {
+        return true;
+    }
+    let (left, right) = if goes_first(their, our) {
+        (their, our)
+    } else {
+        (our, their)
+    };
+    if our.range == their.range {
+        return !line_ends_between(left, right);
+    }
+    let before = if left.text.is_empty() {
+        &base[..left.range.start]
+    } else {
+        &left.text
+    };
+    let after = if right.text.is_empty() {
+        &base[right.range.end..]
+    } else {
+        &right.text
+    };
+    before.ends_with(is_word_char) && after.starts_with(is_word_char)
+}
+
+/// Keeping both would double that line.
+fn share_a_line(a: &Splice, b: &Splice) -> bool {
+    let lines: HashSet<&str> = a.text.lines().map(str::trim).collect();
+    b.text
+        .lines()
+        .map(str::trim)
+        .any(|line| line.contains(char::is_alphanumeric) && lines.contains(line))
+}
+
+fn line_ends_between(left: &Splice, right: &Splice) -> bool {
+    left.text.ends_with('\n') || right.text.starts_with('\n')
+}
+
+/// Whether their new text belongs to the left of ours.
+fn goes_first(their: &Splice, our: &Splice) -> bool {
+    if their.range == our.range {
+        line_ends_between(their, our) || !line_ends_between(our, their)
+    } else {
+        (their.range.start, their.range.end) < (our.range.start, our.range.end)
+    }
+}
+
+/// Adds our splice to `edit`, leaving out what they removed and stepping over what they inserted.
+fn push_around(edit: &mut Edit, our: &Splice, met: &[Splice], mut shift: isize) {
+    let mut text = our.text.as_str();
+    let mut from = our.range.start;
+    let mut push = |range: Range<usize>, shift: isize, text: &str| {
+        let moved = |at: usize| at.saturating_add_signed(shift);
+        edit.push(moved(range.start)..moved(range.end), text);
+    };
+    for their in met {
+        if !goes_first(their, our) {
+            push(from..their.range.start, shift, std::mem::take(&mut text));
+        }
+        from = their.range.end;
+        shift += their.growth();
+    }
+    if from < our.range.end || !text.is_empty() {
+        push(from..our.range.end.max(from), shift, text);
+    }
+}

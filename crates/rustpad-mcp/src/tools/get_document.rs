@@ -1,0 +1,128 @@
+//! `get_document`.
+
+use std::sync::Arc;
+
+use mcp_kit::{Call, Document, Slice, Spec, Tool, ToolError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::shared::{
+    arguments::{self, Id},
+    refusals::find_version,
+    report::CRLF,
+};
+use crate::{
+    Rustpad,
+    pad::{
+        find::find,
+        text::{has_crlf, line_count},
+        version::Version,
+    },
+};
+
+const DEFAULT_FIND_CHARS: usize = 20_000;
+
+pub(crate) struct GetDocument;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Input {
+    id: Id,
+    /// The character to start at, from 0.
+    #[serde(default)]
+    offset: usize,
+    /// The most characters to return.
+    #[schemars(range(min = 1))]
+    max_chars: Option<usize>,
+    /// Return only the lines that hold this text, in any letter case, with context, line numbers and offsets.
+    #[schemars(length(max = 1000))]
+    find: Option<String>,
+    /// Read this earlier version instead of the present text.
+    version: Option<String>,
+}
+
+impl Tool for GetDocument {
+    type Service = Rustpad;
+    type Input = Input;
+    type Output = Document;
+    const SPEC: Spec = Spec::read(
+        "get_document",
+        "Read a pad",
+        "Read a pad's text and its version. An empty, an unknown and an expired pad look alike.",
+    )
+    .essential();
+
+    async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Document, ToolError> {
+        let id = service.pad_id(&input.id.0)?;
+        let header = Document::new().field("id", &id);
+        let Some(version) = arguments::optional_version("version", input.version.as_deref())?
+        else {
+            let text = service.client.text(&id).await?;
+            let header = match text.as_str() {
+                "" => header.notice(
+                    "note",
+                    "The pad is empty. An unknown or expired pad looks the same.",
+                ),
+                text if has_crlf(text) => header.notice("note", CRLF),
+                _ => header,
+            };
+            return show(header, &text, Version::of(&text), &input, call);
+        };
+        let lease = service.client.open(&id).await?;
+        let earlier = lease
+            .with_pad(0, move |pad| find_version(pad, "version", version))
+            .await?;
+        show(header, &earlier.text, version, &input, call)
+    }
+}
+
+fn show(
+    header: Document,
+    text: &str,
+    version: Version,
+    input: &Input,
+    call: &Call,
+) -> Result<Document, ToolError> {
+    let header = header
+        .field("version", version)
+        .field("lines", line_count(text));
+    let slice = Slice::of(
+        text,
+        input.offset,
+        call.max_chars(input.max_chars, call.budget()),
+    )?;
+    let same_version = input
+        .version
+        .as_ref()
+        .map(|_| format!("version=\"{version}\""));
+    let Some(phrase) = &input.find else {
+        return Ok(header.slice(slice, same_version.as_deref()));
+    };
+
+    let found = find(
+        text,
+        phrase,
+        input.offset,
+        call.max_chars(input.max_chars, DEFAULT_FIND_CHARS),
+    );
+    let header = header
+        .field("chars", slice.total)
+        .field("matches", found.total);
+    if found.listing.is_empty() {
+        return Ok(header);
+    }
+    let document = header
+        .field(
+            "format",
+            "line:offset:text for a match, line-offset-text for context",
+        )
+        .text(found.listing);
+    Ok(match found.next_offset {
+        Some(offset) => document.notice(
+            "truncated",
+            format_args!(
+                "for the later matches, call again with the same arguments and offset={offset}"
+            ),
+        ),
+        None => document,
+    })
+}

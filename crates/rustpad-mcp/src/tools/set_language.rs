@@ -1,0 +1,61 @@
+//! `set_language`.
+
+use std::sync::Arc;
+
+use mcp_kit::{Call, Spec, Tool, ToolError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::shared::{
+    arguments::{self, Id},
+    report::Written,
+    write::Outcome,
+};
+use crate::{
+    Rustpad,
+    pad::{draft::Change, edit::Size, receipt::Receipt},
+};
+
+pub(super) struct SetLanguage;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Input {
+    id: Id,
+    /// Such as markdown, python, c++ or plaintext.
+    language: String,
+}
+
+impl Tool for SetLanguage {
+    type Service = Rustpad;
+    type Input = Input;
+    type Output = Written;
+    const SPEC: Spec = Spec::write(
+        "set_language",
+        "Set a pad's language",
+        "Set a pad's syntax highlighting, for everyone in it.",
+    )
+    .idempotent();
+
+    fn queue(service: &Rustpad, input: &Input) -> Option<String> {
+        service.turn(&input.id)
+    }
+
+    async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Written, ToolError> {
+        let id = service.pad_id(&input.id.0)?;
+        let language = arguments::language(&input.language)?;
+        let head = service.write_language(&id, call, language).await?;
+        let receipt = Receipt::unchanged(head, &Change::default());
+        let written = service.written(
+            &id,
+            &Outcome {
+                receipt,
+                size: Size::default(),
+                matches: None,
+            },
+        );
+        Ok(Written {
+            language: Some(language),
+            ..written
+        })
+    }
+}

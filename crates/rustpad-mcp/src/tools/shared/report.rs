@@ -1,0 +1,84 @@
+//! What the tools say about a pad and about a write.
+
+use mcp_kit::{Call, Document, Slice, ToolError};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::write::Outcome;
+use crate::{
+    Rustpad,
+    pad::{id::PadId, receipt::Receipt, text::has_crlf},
+};
+
+pub(in crate::tools) const CRLF: &str = "The pad has CRLF line ends, which make browsers lose people's edits. set_document with the same text mends it.";
+const MERGED: &str = "Other people's edits were kept beside this one. Read the pad before you rewrite it from this version.";
+const OVERLAP: &str = "Someone edited the same place meanwhile. Both edits were kept, which may read wrongly: check `overlap`.";
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Written {
+    pub(in crate::tools) id: String,
+    /// The share link.
+    pub(in crate::tools) url: String,
+    pub(in crate::tools) version: String,
+    /// The same as `version` if there was nothing to change.
+    pub(in crate::tools) previous_version: String,
+    pub(in crate::tools) chars_inserted: Option<usize>,
+    pub(in crate::tools) chars_removed: Option<usize>,
+    /// The matches that were replaced.
+    pub(in crate::tools) replacements: Option<usize>,
+    pub(in crate::tools) language: Option<&'static str>,
+    pub(in crate::tools) note: Option<&'static str>,
+    /// The numbered lines in which this edit met someone else's.
+    pub(in crate::tools) overlap: Option<String>,
+}
+
+impl Rustpad {
+    pub(in crate::tools) fn written(&self, id: &PadId, outcome: &Outcome) -> Written {
+        let Outcome {
+            receipt,
+            size,
+            matches,
+        } = outcome;
+        let unless_zero = |count| Some(count).filter(|&count| count > 0);
+        Written {
+            id: id.to_string(),
+            url: self.link(id),
+            version: receipt.after.version.to_string(),
+            previous_version: receipt.before.version.to_string(),
+            chars_inserted: unless_zero(size.inserted),
+            chars_removed: unless_zero(size.removed),
+            replacements: *matches,
+            language: None,
+            note: note(receipt),
+            overlap: receipt.overlap.clone(),
+        }
+    }
+}
+
+fn note(receipt: &Receipt) -> Option<&'static str> {
+    if receipt.overlap.is_some() {
+        Some(OVERLAP)
+    } else if has_crlf(&receipt.after.text) {
+        Some(CRLF)
+    } else {
+        receipt.merged.then_some(MERGED)
+    }
+}
+
+/// Sets a diff as the body, cut to the budget.
+pub(in crate::tools) fn with_diff(
+    document: Document,
+    diff: &str,
+    call: &Call,
+) -> Result<Document, ToolError> {
+    let slice = Slice::of(diff, 0, call.budget())?;
+    let document = document.text(slice.text);
+    if slice.is_whole() {
+        return Ok(document);
+    }
+    let Slice { end, total, .. } = slice;
+    Ok(document.notice(
+        "truncated",
+        format_args!("the first {end} of the diff's {total} characters; get_document with `version` gives either text"),
+    ))
+}

@@ -1,0 +1,189 @@
+//! The one way in which text gets into a pad: catch up, decide, send, and find out what happened.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use mcp_kit::{Call, Step, ToolError};
+use tokio::time::Instant;
+
+use super::refusals::UNCHANGED;
+use crate::{
+    Rustpad,
+    client::{Delivery, Doubt, Lease},
+    pad::{
+        MAX_CHARS, Pad,
+        draft::Change,
+        edit::{Edit, Size},
+        id::PadId,
+        log::Snapshot,
+        receipt::Receipt,
+    },
+};
+
+/// How often a change that provably did not land is sent, and for how long.
+const ATTEMPTS: usize = 3;
+const RETRY_FOR: Duration = Duration::from_secs(15);
+/// A browser goes through the whole text for each splice, and would freeze on many more.
+const MAX_SPLICES: usize = 1_000;
+/// The most that Rustpad let a pad hold before February 2025.
+const OLD_MAX_CHARS: usize = 100_000;
+
+/// A finished write.
+pub(in crate::tools) struct Outcome {
+    pub(in crate::tools) receipt: Receipt,
+    pub(in crate::tools) size: Size,
+    pub(in crate::tools) matches: Option<usize>,
+}
+
+/// A change as it goes out, with the text that it was written for.
+struct Ready {
+    base: Arc<Snapshot>,
+    change: Change,
+    size: Size,
+}
+
+/// What `edit` would remove and insert, if the pad has room for it.
+pub(super) fn size_within_limit(base: &Snapshot, edit: &Edit) -> Result<Size, ToolError> {
+    let size = edit.size(&base.text);
+    match base.version.chars + size.inserted - size.removed {
+        0..=MAX_CHARS => Ok(size),
+        chars => Err(ToolError::new(format!(
+            "The pad would have {chars} characters, and Rustpad allows {MAX_CHARS}. {UNCHANGED} Shorten the text \
+             by {}, or go on in a new pad.",
+            chars - MAX_CHARS
+        ))),
+    }
+}
+
+impl Rustpad {
+    /// Makes an edit that removes nothing but what the call itself names.
+    pub(in crate::tools) async fn write_named(
+        &self,
+        id: &PadId,
+        call: &Call,
+        input_bytes: usize,
+        edit: impl Fn(&Pad) -> Result<Edit, ToolError> + Send + Sync + 'static,
+    ) -> Result<Outcome, ToolError> {
+        let decide = move |pad: &Pad| Ok(Step::<Infallible, _>::Done(edit(pad)?.into()));
+        let Step::Done(outcome) = self.write(id, call, input_bytes, decide).await?;
+        Ok(outcome)
+    }
+
+    /// Makes the change that `decide` picks for the pad's present state. If that provably did not
+    /// land, `decide` is asked again, since the pad may have moved on.
+    pub(super) async fn write<Plan: Send + 'static>(
+        &self,
+        id: &PadId,
+        call: &Call,
+        input_bytes: usize,
+        decide: impl Fn(&Pad) -> Result<Step<Plan, Change>, ToolError> + Send + Sync + 'static,
+    ) -> Result<Step<Plan, Outcome>, ToolError> {
+        let (decide, started) = (Arc::new(decide), Instant::now());
+        let mut attempts = 0;
+        loop {
+            let lease = self.open_to_write(id, call).await?;
+            let decide = Arc::clone(&decide);
+            let prepared = lease
+                .with_pad(input_bytes, move |pad| prepare(pad, decide(pad)?))
+                .await?;
+            let Ready { base, change, size } = match prepared {
+                Step::Done(ready) => ready,
+                Step::Ask(question, plan) => return Ok(Step::Ask(question, plan)),
+            };
+            let matches = change.matches;
+            if change.edit.is_empty() {
+                return Ok(Step::Done(Outcome {
+                    receipt: Receipt::unchanged(base, &change),
+                    size,
+                    matches,
+                }));
+            }
+            call.ensure_active()?;
+            attempts += 1;
+            match self.client.deliver(id, lease, &base, &change.edit).await {
+                Delivery::Landed { lease, index } => {
+                    let receipt = lease.with_pad(0, move |pad| {
+                        Receipt::landed(&pad.log, base, &change, index)
+                    });
+                    return Ok(Step::Done(Outcome {
+                        receipt: receipt.await,
+                        size,
+                        matches,
+                    }));
+                }
+                Delivery::Unknown(doubt) => return Err(unknown(&doubt, &base)),
+                Delivery::Lost if attempts < ATTEMPTS && started.elapsed() < RETRY_FOR => {}
+                Delivery::Lost => {
+                    return Err(lost(base.version.chars + size.inserted - size.removed));
+                }
+            }
+        }
+    }
+
+    /// Sets the language. That does no harm twice, so a dropped socket needs no inquiry.
+    pub(in crate::tools) async fn write_language(
+        &self,
+        id: &PadId,
+        call: &Call,
+        language: &str,
+    ) -> Result<Arc<Snapshot>, ToolError> {
+        let lease = self.open_to_write(id, call).await?;
+        call.ensure_active()?;
+        let sent = async {
+            if self.client.set_language(&lease, language).await.is_ok() {
+                return Ok(lease.head().await);
+            }
+            let lease = self.client.open_to_write(id).await?;
+            self.client.set_language(&lease, language).await?;
+            Ok(lease.head().await)
+        };
+        sent.await.map_err(|error: crate::client::SocketError| {
+            ToolError::from(error)
+                .and("Whether the language was set is unknown; setting it again is safe.")
+        })
+    }
+
+    async fn open_to_write(&self, id: &PadId, call: &Call) -> Result<Lease, ToolError> {
+        tokio::select! {
+            opened = self.client.open_to_write(id) => opened.map_err(|error| ToolError::from(error).and(UNCHANGED)),
+            () = call.cancelled() => Err(ToolError::cancelled()),
+        }
+    }
+}
+
+fn prepare<Plan>(pad: &Pad, decision: Step<Plan, Change>) -> Result<Step<Plan, Ready>, ToolError> {
+    let mut change = match decision {
+        Step::Done(change) => change,
+        Step::Ask(question, plan) => return Ok(Step::Ask(question, plan)),
+    };
+    let base = pad.log.head();
+    let size = size_within_limit(&base, &change.edit)?;
+    change.edit = change
+        .edit
+        .in_at_most(MAX_SPLICES, &base.text)
+        .without_new_crlf(&base.text);
+    Ok(Step::Done(Ready { base, change, size }))
+}
+
+fn unknown(doubt: &Doubt, base: &Snapshot) -> ToolError {
+    ToolError::new(format!(
+        "The connection was lost after the edit was sent, and whether it landed is unknown. {doubt} Read the pad \
+         before you repeat the edit, or it may be made twice. Before it, the pad was at version {}.",
+        base.version
+    ))
+}
+
+fn lost(chars: usize) -> ToolError {
+    let error = ToolError::new(format!(
+        "Rustpad closed the connection instead of accepting the edit. {UNCHANGED}"
+    ));
+    if chars > OLD_MAX_CHARS {
+        error.and(&format!(
+            "The pad would have {chars} characters, and releases before February 2025 stop at about 100 KB. \
+             Shorten the text, or have Rustpad updated."
+        ))
+    } else {
+        error.and(
+            "Try again; if it keeps happening, a proxy may limit the size of WebSocket messages.",
+        )
+    }
+}
