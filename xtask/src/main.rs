@@ -1,3 +1,38 @@
-//! Project tasks.
+//! Project tasks, run as `cargo xtask <task>`.
 
-fn main() {}
+#![expect(
+    clippy::print_stdout,
+    reason = "tasks talk to a person, not to an MCP client"
+)]
+
+mod demo;
+mod docs;
+mod package;
+mod playground;
+mod servers;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Show both servers at work on an invented library and pad
+    Demo,
+    /// Keep the stand-ins up, and print the settings for trying your own client
+    Sandbox,
+    /// Write docs/tools.md from the servers' catalogues
+    Docs,
+    /// Build a release archive and wheels for this machine, in dist/
+    Package,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Demo => demo::run().await,
+        Task::Sandbox => playground::run().await,
+        Task::Docs => docs::run().await,
+        Task::Package => package::run(),
+    }
+}

@@ -9,6 +9,7 @@ mod dialog;
 mod outcome;
 mod process;
 mod program;
+pub mod reference;
 
 pub use crate::{
     client::Client,
