@@ -1,0 +1,23 @@
+//! Drives the real executable against the sandbox, or against the Rustpad in `RUSTPAD_TEST_URL`.
+//! The tests in `faults` and `restarts` need the sandbox's switches, and always use it.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    reason = "a test fails by panicking"
+)]
+
+mod approvals;
+mod catalogue;
+mod chaos;
+mod faults;
+mod history;
+mod network;
+mod people;
+mod proxy;
+mod reading;
+mod restarts;
+mod searching;
+mod support;
+mod writing;
