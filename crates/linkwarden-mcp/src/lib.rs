@@ -3,3 +3,7 @@
 pub mod api;
 pub mod content;
 pub mod library;
+mod service;
+mod tools;
+
+pub use service::Linkwarden;

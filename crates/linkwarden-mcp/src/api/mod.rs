@@ -1,10 +1,28 @@
 //! Linkwarden's routes and their quirks. Nothing here knows MCP.
 
+mod account;
+mod client;
+mod collections;
+mod error;
 mod ids;
+mod link_writes;
+mod links;
 mod records;
+mod tags;
+mod version;
 
+pub use client::Api;
+pub use collections::CollectionFields;
+pub use error::{ApiError, Record, if_found};
 pub use ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
+pub use link_writes::{BulkEdit, BulkTarget, HighlightFields, LinkFields};
+pub use links::{Condition, LinkFilter, LinkPage};
 pub use records::{
     Account, ArchiveFormat, ArchiveState, Collection, Feed, Highlight, Link, Member, QueueCounts,
     Tag, TagSettings, WorkerStats, or_default,
 };
+pub use tags::{TagOrder, TagPage};
+pub use version::Version;
+
+/// The ceiling for a list that carries whole articles.
+const ARTICLES_CEILING: usize = 64 << 20;

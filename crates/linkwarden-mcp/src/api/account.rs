@@ -1,0 +1,88 @@
+//! The account and the instance.
+
+use std::time::{Duration, Instant};
+
+use mcp_kit::upstream::Method;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::sync::OnceCell;
+
+use super::{Account, Api, ApiError, Link, UserId, Version, WorkerStats};
+
+/// An upgrade of the instance is noticed within this time.
+const VERSION_LIFETIME: Duration = Duration::from_secs(10 * 60);
+
+/// Answers that are not worth a request each time.
+#[derive(Debug, Default)]
+pub(super) struct Remembered {
+    user_id: OnceCell<UserId>,
+    version: Mutex<Option<(Instant, Option<Version>)>>,
+}
+
+impl Api {
+    /// The account behind the token.
+    pub async fn account(&self) -> Result<Account, ApiError> {
+        let account = self.fetch(self.request(Method::GET, "/users/me")).await;
+        if let Err(ApiError::Refused { .. } | ApiError::Internal(_)) = account {
+            self.require(Version::OLDEST_SUPPORTED, "This server").await?;
+        }
+        account
+    }
+
+    /// The account's id, which is asked for once.
+    pub async fn user_id(&self) -> Result<UserId, ApiError> {
+        let ask = || async { self.account().await.map(|account| account.id) };
+        self.remembered.user_id.get_or_try_init(ask).await.copied()
+    }
+
+    /// The instance's version, if it gives one that can be read.
+    pub async fn version(&self) -> Result<Option<Version>, ApiError> {
+        #[derive(Deserialize)]
+        struct Config {
+            #[serde(rename = "INSTANCE_VERSION")]
+            version: Option<String>,
+        }
+        let remembered = *self.remembered.version.lock();
+        if let Some((_, version)) = remembered.filter(|(read, _)| read.elapsed() < VERSION_LIFETIME) {
+            return Ok(version);
+        }
+        let config: Config = self.fetch(self.request(Method::GET, "/config")).await?;
+        let version = config.version.as_deref().and_then(Version::parse);
+        *self.remembered.version.lock() = Some((Instant::now(), version));
+        Ok(version)
+    }
+
+    /// Whether the instance is `needed` or later. A build without a version counts as new.
+    pub async fn is_at_least(&self, needed: Version) -> Result<bool, ApiError> {
+        Ok(self.version().await?.is_none_or(|version| version >= needed))
+    }
+
+    /// Fails, naming `feature`, on an instance older than `needed`.
+    pub async fn require(&self, needed: Version, feature: &'static str) -> Result<(), ApiError> {
+        if self.is_at_least(needed).await? {
+            return Ok(());
+        }
+        // The error asks for an upgrade, after which the very next call should work.
+        *self.remembered.version.lock() = None;
+        Err(ApiError::NeedsVersion { feature, needed })
+    }
+
+    /// The worker's queues, or `None` if the account is not the administrator.
+    pub async fn worker_stats(&self) -> Result<Option<WorkerStats>, ApiError> {
+        match self.fetch(self.request(Method::GET, "/worker")).await {
+            Ok(stats) => Ok(Some(stats)),
+            Err(error) if error.is_refusal(&[403]) => Ok(None),
+            Err(error) if error.is_missing_route() => {
+                self.require(Version::TAG_AND_WORKER_READS, "Reading the worker's statistics").await?;
+                Err(error)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The ten newest links and the ten newest pinned ones, newest first, with their articles.
+    /// The second version of this route is lighter, but omits what the user's layout hides.
+    pub async fn dashboard(&self) -> Result<Vec<Link>, ApiError> {
+        self.fetch(self.request(Method::GET, "/dashboard").ceiling(super::ARTICLES_CEILING)).await
+    }
+}
