@@ -3,6 +3,7 @@
 pub mod api;
 pub mod content;
 pub mod library;
+mod mirror;
 mod service;
 mod tools;
 

@@ -5,10 +5,12 @@ use std::time::Duration;
 use mcp_kit::{Catalogue, Check, Profile, Service, Setup, TokenProfile, ToolError};
 
 use crate::api::{Api, ApiError};
+use crate::mirror::Mirror;
 
 /// The server.
 pub struct Linkwarden {
     pub(crate) api: Api,
+    pub(crate) library: Mirror,
 }
 
 impl Service for Linkwarden {
@@ -27,7 +29,10 @@ impl Service for Linkwarden {
         token: Some(TokenProfile {
             starts_with: "ey",
             source: "Settings → Access Tokens",
-            cookies: &["next-auth.session-token", "__Secure-next-auth.session-token"],
+            cookies: &[
+                "next-auth.session-token",
+                "__Secure-next-auth.session-token",
+            ],
         }),
         deadline: Duration::from_secs(30),
     };
@@ -37,7 +42,10 @@ impl Service for Linkwarden {
     }
 
     fn new(setup: Setup) -> Self {
-        Self { api: Api::new(setup.upstream) }
+        Self {
+            api: Api::new(setup.upstream),
+            library: Mirror::default(),
+        }
     }
 
     async fn checks(&self) -> Vec<Check> {

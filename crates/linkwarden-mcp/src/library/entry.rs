@@ -65,7 +65,7 @@ pub(super) struct FoldedFields {
 }
 
 /// What a link points at.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A web page.
     Url,
@@ -156,6 +156,18 @@ impl Entry {
             Archives { image: true, .. } => Kind::Image,
             _ => Kind::Url,
         })
+    }
+
+    /// The folded texts in which a word is looked for.
+    pub(super) fn searched_fields(&self) -> impl Iterator<Item = &str> {
+        let own = [
+            &self.folded.name,
+            &self.folded.url,
+            &self.folded.description,
+        ];
+        own.into_iter()
+            .chain(self.tags.iter().map(|tag| &tag.folded))
+            .map(|field| &**field)
     }
 }
 

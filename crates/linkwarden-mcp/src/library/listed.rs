@@ -1,4 +1,4 @@
-//! A link as it appears in a list.
+//! Links and collections as they appear in a list.
 
 use jiff::tz::Offset;
 use schemars::JsonSchema;
@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::entry::Entry;
 use super::tree::Tree;
-use crate::api::{Link, LinkId};
+use crate::api::{Collection, CollectionId, Link, LinkId};
 
 const DESCRIPTION_CHARS: usize = 100;
 const NAME_CHARS: usize = 200;
@@ -17,24 +17,24 @@ pub struct ListedLink {
     /// The link's id.
     pub id: LinkId,
     /// Its title.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
     /// Absent for an uploaded file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// The path of its collection.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub collection: String,
     /// The names of its tags.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
     /// The day it was first saved (UTC).
     pub saved: String,
     /// The start of its description.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
     /// Whether the account has pinned it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
     /// Where its article matches.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +68,43 @@ impl ListedLink {
             listed.collection = collection.name;
         }
         listed
+    }
+}
+
+/// A collection in a list.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct ListedCollection {
+    /// The collection's id.
+    pub id: CollectionId,
+    /// Its own name.
+    pub name: String,
+    /// Its name after those of the collections above it.
+    pub path: String,
+    /// The links directly in it.
+    pub link_count: u32,
+    /// Its description, shortened in a list.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// Whether anyone can read it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_public: bool,
+    /// Whether it has members.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
+}
+
+impl ListedCollection {
+    /// Lists a collection of `tree`.
+    pub fn new(collection: &Collection, tree: &Tree) -> Self {
+        Self {
+            id: collection.id,
+            name: collection.name.clone(),
+            path: tree.path(collection.id),
+            link_count: collection.link_count,
+            description: shorten(&collection.description, DESCRIPTION_CHARS),
+            is_public: collection.is_public,
+            shared: !collection.members.is_empty(),
+        }
     }
 }
 

@@ -4,5 +4,17 @@ pub mod duplicates;
 pub mod entry;
 pub mod fold;
 pub mod listed;
+pub mod matching;
+pub mod order;
+pub mod paging;
+pub mod query;
+pub mod rank;
+pub mod shortcut;
+pub mod snapshot;
+pub mod spelling;
 pub mod tags;
+#[cfg(test)]
+mod tests;
+pub mod text_index;
 pub mod tree;
+pub mod words;

@@ -1,0 +1,163 @@
+//! The export: every link in the account's own collections, in one reply that is read as it comes.
+//!
+//! The reply is the account's record, with the links deep inside it. All else is skipped unread.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::io::BufReader;
+
+use mcp_kit::upstream::{Method, Streamed};
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::{Api, ApiError, CollectionId, Link, LinkId};
+
+/// Before 2.13.0 the export holds every article. Only what the caller keeps stays in memory.
+const EXPORT_CEILING: usize = 512 << 20;
+
+/// What the export holds.
+#[derive(Debug)]
+pub struct Export<T> {
+    /// What the caller made of each link. The links come without archive state and pins.
+    pub links: Vec<T>,
+    /// The collections that the links are from.
+    pub collections: HashSet<CollectionId>,
+    /// The links that the account has pinned.
+    pub pinned: HashSet<LinkId>,
+}
+
+impl Api {
+    /// Reads the export, keeping only what `keep` makes of each link. `None` means that the reply
+    /// was not an export, or that `keep` refused a link.
+    pub async fn export<T: Send + 'static>(
+        &self,
+        mut keep: impl FnMut(Link) -> Option<T> + Send + 'static,
+    ) -> Result<Option<Export<T>>, ApiError> {
+        let request = self
+            .request(Method::GET, "/migration")
+            .ceiling(EXPORT_CEILING);
+        let reply = request.read_with(move |body| {
+            let mut export = Export {
+                links: Vec::new(),
+                collections: HashSet::new(),
+                pinned: HashSet::new(),
+            };
+            let mut reading = Reading {
+                export: &mut export,
+                keep: &mut keep,
+            };
+            // serde_json reads byte by byte, which is quick only on this very type.
+            let mut json = serde_json::Deserializer::from_reader(BufReader::new(body));
+            let read = Part(Level::Account, &mut reading).deserialize(&mut json);
+            read.and_then(|()| json.end()).ok().map(|()| export)
+        });
+        match reply.await? {
+            Streamed::Read(export) => Ok(export),
+            Streamed::Refused(reply) => Err(self.error_of(&reply)),
+        }
+    }
+}
+
+struct Reading<'a, T> {
+    export: &'a mut Export<T>,
+    keep: &'a mut dyn FnMut(Link) -> Option<T>,
+}
+
+/// The containers on the way to a link, from the outside in.
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Account,
+    Collections,
+    Collection,
+    Links,
+}
+
+struct Part<'a, 'b, T>(Level, &'a mut Reading<'b, T>);
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "camelCase")]
+enum Key {
+    Id,
+    Collections,
+    Links,
+    PinnedLinks,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct Pinned {
+    id: LinkId,
+}
+
+impl<'de, T> DeserializeSeed<'de> for Part<'_, '_, T> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        match self.0 {
+            Level::Account | Level::Collection => deserializer.deserialize_map(self),
+            Level::Collections | Level::Links => deserializer.deserialize_seq(self),
+        }
+    }
+}
+
+impl<'de, T> Visitor<'de> for Part<'_, '_, T> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a part of the export")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Self(level, reading) = self;
+        // Without its pins or its links, a record must not pass for one that has none.
+        let mut required = 2;
+        while let Some(key) = map.next_key()? {
+            match (level, key) {
+                (Level::Account, Key::Collections) => {
+                    map.next_value_seed(Part(Level::Collections, reading))?
+                }
+                (Level::Account, Key::PinnedLinks) => {
+                    let pinned: Vec<Pinned> = map.next_value()?;
+                    reading
+                        .export
+                        .pinned
+                        .extend(pinned.iter().map(|link| link.id));
+                }
+                (Level::Collection, Key::Links) => {
+                    map.next_value_seed(Part(Level::Links, reading))?
+                }
+                (Level::Collection, Key::Id) => {
+                    reading.export.collections.insert(map.next_value()?);
+                }
+                _ => {
+                    map.next_value::<IgnoredAny>()?;
+                    continue;
+                }
+            }
+            required -= 1;
+        }
+        if required == 0 {
+            Ok(())
+        } else {
+            Err(A::Error::custom("a field is missing"))
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let Self(level, reading) = self;
+        if level == Level::Collections {
+            while items
+                .next_element_seed(Part(Level::Collection, reading))?
+                .is_some()
+            {}
+        } else {
+            while let Some(link) = items.next_element()? {
+                let kept =
+                    (reading.keep)(link).ok_or_else(|| A::Error::custom("a link was refused"))?;
+                reading.export.links.push(kept);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Cutting a sorted list into pages.
+//!
+//! A cursor holds the place of the last row shown, not a count of rows. Rows that come or go
+//! between two pages therefore cause no other row to be lost or repeated.
+
+use std::cmp::Ordering;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use mcp_kit::{ToolError, fitting};
+use serde::Serialize;
+
+/// Names sort by this many characters, then by id, which bounds the length of a cursor.
+const NAME_CHARS: usize = 100;
+
+/// Where a row stands. Places compare field by field.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// A score or a count, or 0.
+    pub rank: u32,
+    /// A folded name, or empty.
+    pub name: String,
+    /// Milliseconds since the epoch, or 0.
+    pub time: i64,
+    /// The row's id, which breaks every tie.
+    pub id: u32,
+}
+
+impl Place {
+    /// The place of a row that is sorted by its id alone.
+    pub fn of_id(id: u32) -> Self {
+        Self {
+            rank: 0,
+            name: String::new(),
+            time: 0,
+            id,
+        }
+    }
+
+    /// The place of a row that is sorted by its folded name.
+    pub fn of_name(folded: &str, id: u32) -> Self {
+        Self {
+            name: folded.chars().take(NAME_CHARS).collect(),
+            ..Self::of_id(id)
+        }
+    }
+}
+
+/// A cursor that is damaged, or belongs to other arguments.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "`cursor` is not a `next_cursor` for these arguments. Repeat the other arguments unchanged, \
+     or leave `cursor` out to start from the top."
+)]
+pub struct BadCursor;
+
+/// Which page of a list is asked for.
+#[derive(Debug, Clone)]
+pub struct PageRequest {
+    /// The most rows to give.
+    pub limit: usize,
+    descending: bool,
+    after: Option<Cursor>,
+    list: u16,
+}
+
+#[derive(Debug, Clone)]
+struct Cursor {
+    last: Place,
+    /// The id of the row before the last, or 0.
+    before_last: u32,
+}
+
+/// Some rows of a list.
+#[derive(Debug)]
+pub struct Page<T> {
+    /// The rows, in order.
+    pub rows: Vec<T>,
+    /// Present while there are more.
+    pub next_cursor: Option<String>,
+}
+
+impl PageRequest {
+    /// `list` is all that decides which rows the list has, and their order.
+    pub fn new(
+        list: impl Hash,
+        descending: bool,
+        cursor: Option<&str>,
+        limit: usize,
+    ) -> Result<Self, BadCursor> {
+        let mut hasher = DefaultHasher::new();
+        list.hash(&mut hasher);
+        let list = hasher.finish() as u16;
+        let after = cursor
+            .map(|cursor| Cursor::decode(cursor, list).ok_or(BadCursor))
+            .transpose()?;
+        Ok(Self {
+            limit,
+            descending,
+            after,
+            list,
+        })
+    }
+
+    /// Whether a row at `place` is yet to be shown.
+    pub fn is_ahead(&self, place: &Place) -> bool {
+        self.after
+            .as_ref()
+            .is_none_or(|after| self.compare(&after.last, place).is_lt())
+    }
+
+    /// The id of the last row but one that has been shown, from which a listing can be taken up.
+    pub fn resume_after(&self) -> Option<u32> {
+        self.after
+            .as_ref()
+            .map(|after| after.before_last)
+            .filter(|&id| id != 0)
+    }
+
+    /// Picks the page from rows in any order, and ends it early if what `show` makes of them would
+    /// pass `budget` characters.
+    pub fn cut<T, Shown: Serialize>(
+        &self,
+        rows: impl IntoIterator<Item = (Place, T)>,
+        budget: usize,
+        show: impl Fn(&T) -> Shown,
+    ) -> Page<Shown> {
+        let mut rows: Vec<_> = rows
+            .into_iter()
+            .filter(|(place, _)| self.is_ahead(place))
+            .collect();
+        let ahead = rows.len();
+        if ahead > self.limit {
+            rows.select_nth_unstable_by(self.limit, |a, b| self.compare(&a.0, &b.0));
+            rows.truncate(self.limit);
+        }
+        rows.sort_unstable_by(|a, b| self.compare(&a.0, &b.0));
+        let mut shown: Vec<_> = rows.iter().map(|(_, row)| show(row)).collect();
+        shown.truncate(fitting(&shown, budget));
+        rows.truncate(shown.len());
+        let last = rows.pop().filter(|_| ahead > shown.len());
+        let before_last = rows.last().map_or(0, |(place, _)| place.id);
+        let cursor = last.map(|(last, _)| Cursor { last, before_last });
+        Page {
+            rows: shown,
+            next_cursor: cursor.map(|cursor| cursor.encode(self.list)),
+        }
+    }
+
+    fn compare(&self, a: &Place, b: &Place) -> Ordering {
+        if self.descending { b.cmp(a) } else { a.cmp(b) }
+    }
+}
+
+impl Cursor {
+    fn encode(&self, list: u16) -> String {
+        let Self {
+            last:
+                Place {
+                    rank,
+                    name,
+                    time,
+                    id,
+                },
+            before_last,
+        } = self;
+        format!(
+            "c{list}.{}.{rank}.{time}.{id}.{before_last}",
+            URL_SAFE_NO_PAD.encode(name)
+        )
+    }
+
+    fn decode(cursor: &str, list: u16) -> Option<Self> {
+        let mut parts = cursor.trim().strip_prefix(&format!("c{list}."))?.split('.');
+        let last = Place {
+            name: String::from_utf8(URL_SAFE_NO_PAD.decode(parts.next()?).ok()?).ok()?,
+            rank: parts.next()?.parse().ok()?,
+            time: parts.next()?.parse().ok()?,
+            id: parts.next()?.parse().ok()?,
+        };
+        Some(Self {
+            last,
+            before_last: parts.next()?.parse().ok()?,
+        })
+    }
+}
+
+impl From<BadCursor> for ToolError {
+    fn from(error: BadCursor) -> Self {
+        Self::argument(error.to_string())
+    }
+}

@@ -1,0 +1,86 @@
+//! The library, or a part of it, at one moment.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::entry::Entry;
+use super::tree::Tree;
+use crate::api::{CollectionId, LinkId, TagId};
+
+/// Collections and links. Cloning one is cheap.
+#[derive(Debug, Clone, Default)]
+pub struct Snapshot {
+    /// Every collection.
+    pub tree: Arc<Tree>,
+    /// The links, highest id first.
+    pub links: Arc<[Arc<Entry>]>,
+}
+
+impl Snapshot {
+    /// Of two entries with one id the first counts. Links outside the tree are left out.
+    pub fn new(tree: Arc<Tree>, links: impl IntoIterator<Item = Arc<Entry>>) -> Self {
+        let visible = links
+            .into_iter()
+            .filter(|link| tree.get(link.collection_id).is_some());
+        let mut links: Vec<_> = visible.collect();
+        links.sort_by_key(|link| Reverse(link.id));
+        links.dedup_by_key(|link| link.id);
+        Self {
+            tree,
+            links: links.into(),
+        }
+    }
+
+    /// Where the link with this id stands in [`Snapshot::links`].
+    pub fn position(&self, id: LinkId) -> Option<usize> {
+        self.links.binary_search_by(|link| id.cmp(&link.id)).ok()
+    }
+
+    /// The link with this id.
+    pub fn get(&self, id: LinkId) -> Option<&Arc<Entry>> {
+        self.links.get(self.position(id)?)
+    }
+
+    /// Puts `fresh` in the place of every link that is `outdated`.
+    pub fn patched(
+        &self,
+        tree: Arc<Tree>,
+        outdated: impl Fn(&Entry) -> bool,
+        fresh: impl IntoIterator<Item = Arc<Entry>>,
+    ) -> Self {
+        let kept = self.links.iter().filter(|link| !outdated(link)).cloned();
+        Self::new(tree, fresh.into_iter().chain(kept))
+    }
+
+    /// The collections that hold another number of links than the tree says.
+    pub fn miscounted(&self) -> HashSet<CollectionId> {
+        let mut counts: HashMap<CollectionId, u32> = HashMap::new();
+        for link in self.links.iter() {
+            *counts.entry(link.collection_id).or_default() += 1;
+        }
+        let collections = self.tree.all().iter();
+        let wrong = collections.filter(|c| counts.get(&c.id).copied().unwrap_or(0) != c.link_count);
+        wrong.map(|collection| collection.id).collect()
+    }
+
+    /// Whether one tag has two names, which shows that it was renamed after some links were read.
+    pub fn disagrees_on_tags(&self, fresh: &[Arc<Entry>]) -> bool {
+        let fresh_tags = fresh.iter().flat_map(|link| &link.tags);
+        let names: HashMap<TagId, &str> = fresh_tags.map(|tag| (tag.id, &*tag.name)).collect();
+        let mut tags = self.links.iter().flat_map(|link| &link.tags);
+        tags.any(|tag| names.get(&tag.id).is_some_and(|&name| name != &*tag.name))
+    }
+
+    /// Takes over the archive state that `earlier` has for rows that have not changed since.
+    pub fn inherit_archives(&self, earlier: &Self) {
+        for link in self.links.iter().filter(|link| link.updated.is_some()) {
+            let unchanged = earlier
+                .get(link.id)
+                .filter(|old| old.updated == link.updated);
+            if let Some(&archives) = unchanged.and_then(|old| old.archives.get()) {
+                link.archives.get_or_init(|| archives);
+            }
+        }
+    }
+}

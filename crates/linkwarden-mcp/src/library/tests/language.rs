@@ -1,0 +1,150 @@
+use super::*;
+use crate::library::paging::{BadCursor, Place};
+use crate::library::spelling::nearest;
+
+fn sample() -> Snapshot {
+    library([
+        json!({ "name": "Crème brûlée, l'art du dessert", "url": "https://www.food.example/caf%C3%A9",
+                "tags": tags(&["Cooking"]), "importDate": "2025-03-01T00:00:00Z", "pdf": "a.pdf" }),
+        json!({ "name": "Don&#39;t panic: 100% Rust", "url": "https://blog.dev.example/a_b",
+                "tags": tags(&["dev", "dev ops"]), "collectionId": 2, "pinnedBy": [{}],
+                "importDate": "2025-05-31T23:59:59Z", "readable": "b.json" }),
+        json!({ "name": "東京の天気", "url": "http://food.example/café/?utm_source=x", "collectionId": 3,
+                "description": "Rust-free\nweather", "importDate": "2025-06-01T00:00:00Z" }),
+        json!({ "url": null, "pdf": "d.pdf" }),
+        json!({ "name": "url::Url", "url": "https://notdev.example/", "type": "image" }),
+    ])
+}
+
+fn found(library: &Snapshot, query: &str) -> Vec<u32> {
+    ranked(
+        library,
+        &Query::parse(query).unwrap(),
+        &ArticleHits::default(),
+    )
+}
+
+#[test]
+fn every_word_and_filter_narrows() {
+    let library = sample();
+    let cases: &[(&str, &[u32])] = &[
+        ("", &[1, 2, 3, 4, 5]),
+        ("*", &[1, 2, 3, 4, 5]),
+        ("BRULEE creme", &[1]),
+        ("\"brulee creme\"", &[]),
+        ("“rust-free weather”", &[3]),
+        ("\"creme bru", &[1]),
+        ("l’art cook", &[1]),
+        ("don't AND tag:dev", &[2]),
+        ("天気", &[3]),
+        ("cafe", &[1, 3]),
+        ("100%", &[2]),
+        ("a_b", &[2]),
+        ("p_nic", &[]),
+        ("rust !weather", &[2]),
+        ("url::Url", &[5]),
+        ("tag:de", &[]),
+        ("TAG: \"Dev Ops\"", &[2]),
+        ("-tag:dev !is:untagged", &[1]),
+        ("collection:work", &[1, 2, 4, 5]),
+        ("collection:Work/Docs", &[2]),
+        ("!collection:docs public:false", &[1, 4, 5]),
+        ("public:true", &[3]),
+        ("name:rust", &[2]),
+        ("description:rust", &[3]),
+        ("url:dev.example", &[2, 5]),
+        ("domain:dev.example", &[2]),
+        ("domain:https://WWW.food.example/x", &[1, 3]),
+        ("type:pdf", &[4]),
+        ("type:image", &[5]),
+        ("pinned:true", &[2]),
+        ("!pinned:false", &[2]),
+        ("after:2025-03-01 before:2025-06-01", &[1, 2]),
+        ("after:2025-6 before:2026", &[3]),
+        ("after:2025-06-01T01:00:00+02:00 before:2025/06/01", &[2]),
+        ("is:duplicate", &[1, 3]),
+        ("is:unpreserved", &[3, 5]),
+        ("https://food.example/café?fbclid=1", &[1, 3]),
+    ];
+    for (query, expected) in cases {
+        let mut ids = found(&library, query);
+        ids.sort_unstable();
+        assert_eq!(ids, *expected, "{query}");
+    }
+}
+
+#[test]
+fn a_bad_value_is_an_error_that_names_the_filter() {
+    for (query, named) in [
+        ("after:spring", "`after:` needs a date"),
+        ("before:2025-02-30", "`before:` needs a date"),
+        ("before:03/04/2025", "`before:` needs a date"),
+        ("pinned:maybe", "true or false"),
+        ("type:video", "url, pdf or image"),
+        ("is:unread", "untagged, duplicate or unpreserved"),
+        ("domain:\"a b\"", "`domain:`"),
+        ("rust tag:", "`tag:`"),
+        ("tag: !is:untagged", "`tag:`"),
+        ("name:\"\"", "`name:`"),
+        ("rust OR go", "no OR"),
+        (&"a ".repeat(65), "Shorten"),
+    ] {
+        let message = Query::parse(query).unwrap_err().to_string();
+        assert!(message.contains(named), "{query}: {message}");
+    }
+}
+
+#[test]
+fn an_exact_title_or_address_leads_and_a_title_outranks_a_note() {
+    let library = library([
+        json!({ "name": "Refinance", "url": "https://www.bank.example/loans/" }),
+        json!({ "name": "How to refinance", "tags": tags(&["refinance"]) }),
+        json!({ "name": "Refinanced", "url": "https://bank.example/loans/old" }),
+        json!({ "description": "refinance", "url": "https://m.bank.example/loans" }),
+    ]);
+    assert_eq!(found(&library, "refinance"), [1, 2, 3, 4]);
+    assert_eq!(found(&library, "bank.example/loans")[0], 1);
+    assert_eq!(found(&library, "https://bank.example/loans"), [1, 3]);
+}
+
+#[test]
+fn the_nearest_spellings_replace_only_what_matches_nothing() {
+    let library = sample();
+    let nearest = |query| {
+        nearest(
+            &Query::parse(query).unwrap(),
+            &library,
+            &ArticleHits::default(),
+        )
+    };
+    assert_eq!(nearest("rust waether"), ["weather"]);
+    assert_eq!(nearest("tag:devops"), ["tag:\"dev ops\""]);
+    assert_eq!(
+        nearest("tag:cook collection:doc"),
+        ["tag:Cooking", "collection:Work/Docs"]
+    );
+    assert_eq!(nearest("domain:fod.example"), ["domain:food.example"]);
+    assert!(nearest("panic weather xylophone").is_empty());
+}
+
+#[test]
+fn a_cursor_keeps_its_place_while_rows_come_and_go() {
+    let cut = |ids: &[u32], cursor: Option<&str>, budget| {
+        let rows = ids.iter().map(|&id| (Place::of_name("same. name", id), id));
+        PageRequest::new("list", false, cursor, 2)
+            .unwrap()
+            .cut(rows, budget, |&id| id)
+    };
+    let first = cut(&[5, 2, 4, 3], None, usize::MAX);
+    assert_eq!(first.rows, [2, 3]);
+    let cursor = first.next_cursor.as_deref();
+    let second = cut(&[1, 5, 4], cursor, usize::MAX);
+    assert_eq!((second.rows, second.next_cursor), (vec![4, 5], None));
+
+    let tight = cut(&[1, 2], None, 2);
+    assert_eq!(cut(&[1, 2], tight.next_cursor.as_deref(), 2).rows, [2]);
+    assert_eq!(
+        PageRequest::new("another list", false, cursor, 2).unwrap_err(),
+        BadCursor
+    );
+}
