@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    mcp_kit::run::<linkwarden_mcp::Linkwarden>()
+    linkwarden_mcp::run_converter().unwrap_or_else(mcp_kit::run::<linkwarden_mcp::Linkwarden>)
 }

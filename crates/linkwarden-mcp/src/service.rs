@@ -6,11 +6,13 @@ use mcp_kit::{Catalogue, Check, Profile, Service, Setup, TokenProfile, ToolError
 
 use crate::api::{Api, ApiError};
 use crate::mirror::Mirror;
+use crate::reading::Reader;
 
 /// The server.
 pub struct Linkwarden {
     pub(crate) api: Api,
     pub(crate) library: Mirror,
+    pub(crate) reader: Reader,
 }
 
 impl Service for Linkwarden {
@@ -45,14 +47,12 @@ impl Service for Linkwarden {
         Self {
             api: Api::new(setup.upstream),
             library: Mirror::default(),
+            reader: Reader::default(),
         }
     }
 
     async fn checks(&self) -> Vec<Check> {
-        vec![match self.api.account().await {
-            Ok(account) => Check::pass("token", format!("Accepted for account {}.", account.id)),
-            Err(error) => Check::fail("token", error.to_string()),
-        }]
+        crate::doctor::checks(&self.api).await
     }
 }
 

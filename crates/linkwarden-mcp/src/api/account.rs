@@ -24,7 +24,8 @@ impl Api {
     pub async fn account(&self) -> Result<Account, ApiError> {
         let account = self.fetch(self.request(Method::GET, "/users/me")).await;
         if let Err(ApiError::Refused { .. } | ApiError::Internal(_)) = account {
-            self.require(Version::OLDEST_SUPPORTED, "This server").await?;
+            self.require(Version::OLDEST_SUPPORTED, "This server")
+                .await?;
         }
         account
     }
@@ -43,7 +44,8 @@ impl Api {
             version: Option<String>,
         }
         let remembered = *self.remembered.version.lock();
-        if let Some((_, version)) = remembered.filter(|(read, _)| read.elapsed() < VERSION_LIFETIME) {
+        if let Some((_, version)) = remembered.filter(|(read, _)| read.elapsed() < VERSION_LIFETIME)
+        {
             return Ok(version);
         }
         let config: Config = self.fetch(self.request(Method::GET, "/config")).await?;
@@ -54,7 +56,10 @@ impl Api {
 
     /// Whether the instance is `needed` or later. A build without a version counts as new.
     pub async fn is_at_least(&self, needed: Version) -> Result<bool, ApiError> {
-        Ok(self.version().await?.is_none_or(|version| version >= needed))
+        Ok(self
+            .version()
+            .await?
+            .is_none_or(|version| version >= needed))
     }
 
     /// Fails, naming `feature`, on an instance older than `needed`.
@@ -73,7 +78,11 @@ impl Api {
             Ok(stats) => Ok(Some(stats)),
             Err(error) if error.is_refusal(&[403]) => Ok(None),
             Err(error) if error.is_missing_route() => {
-                self.require(Version::TAG_AND_WORKER_READS, "Reading the worker's statistics").await?;
+                self.require(
+                    Version::TAG_AND_WORKER_READS,
+                    "Reading the worker's statistics",
+                )
+                .await?;
                 Err(error)
             }
             Err(error) => Err(error),
@@ -83,6 +92,10 @@ impl Api {
     /// The ten newest links and the ten newest pinned ones, newest first, with their articles.
     /// The second version of this route is lighter, but omits what the user's layout hides.
     pub async fn dashboard(&self) -> Result<Vec<Link>, ApiError> {
-        self.fetch(self.request(Method::GET, "/dashboard").ceiling(super::ARTICLES_CEILING)).await
+        self.fetch(
+            self.request(Method::GET, "/dashboard")
+                .ceiling(super::ARTICLES_CEILING),
+        )
+        .await
     }
 }

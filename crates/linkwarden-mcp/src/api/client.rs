@@ -25,24 +25,39 @@ pub struct Api {
 #[derive(Deserialize)]
 struct Envelope<T> {
     // `deserialize_with` keeps the field required even where `T` is an option.
-    #[serde(alias = "data", deserialize_with = "T::deserialize", bound = "T: Deserialize<'de>")]
+    #[serde(
+        alias = "data",
+        deserialize_with = "T::deserialize",
+        bound = "T: Deserialize<'de>"
+    )]
     response: T,
 }
 
 impl Api {
     /// Makes no request.
     pub fn new(upstream: Upstream) -> Self {
-        Self { upstream, remembered: Arc::default(), slots: None, deadline: None }
+        Self {
+            upstream,
+            remembered: Arc::default(),
+            slots: None,
+            deadline: None,
+        }
     }
 
     /// The same routes, with at most `requests` under way at once.
     pub fn limited_to(&self, requests: usize) -> Self {
-        Self { slots: Some(Arc::new(Semaphore::new(requests))), ..self.clone() }
+        Self {
+            slots: Some(Arc::new(Semaphore::new(requests))),
+            ..self.clone()
+        }
     }
 
     /// The same routes, with another deadline for each request.
     pub fn within(&self, deadline: Duration) -> Self {
-        Self { deadline: Some(deadline), ..self.clone() }
+        Self {
+            deadline: Some(deadline),
+            ..self.clone()
+        }
     }
 
     /// The instance's address, without a trailing slash.
@@ -71,7 +86,11 @@ impl Api {
     /// The reply, if its status is a success.
     pub(super) async fn accepted(&self, request: Request) -> Result<Response, ApiError> {
         let reply = self.send(request).await?;
-        if reply.status.is_success() { Ok(reply) } else { Err(self.error_of(&reply)) }
+        if reply.status.is_success() {
+            Ok(reply)
+        } else {
+            Err(self.error_of(&reply))
+        }
     }
 
     /// What a successful reply's envelope holds.
@@ -93,7 +112,9 @@ impl Api {
             Ok(message) => self.upstream.excerpt(message.as_bytes()),
             // Such a 401 is a proxy's, and must not be taken for a link that does not exist.
             Err(_) if status == StatusCode::UNAUTHORIZED => {
-                return reply.unexpected("a proxy may want a login: see LINKWARDEN_HEADERS").into();
+                return reply
+                    .unexpected("a proxy may want a login: see LINKWARDEN_HEADERS")
+                    .into();
             }
             Err(_) => self.upstream.excerpt(&reply.body),
         };
@@ -113,7 +134,10 @@ pub(super) fn unwrap_envelope<T: DeserializeOwned>(reply: &Response) -> Result<T
 
 /// Reads the refusal that holds `words` as "not found". Each route has a status of its own for
 /// that, which it shares with other refusals.
-pub(super) fn not_found_if(words: &'static str, record: Record) -> impl FnOnce(ApiError) -> ApiError {
+pub(super) fn not_found_if(
+    words: &'static str,
+    record: Record,
+) -> impl FnOnce(ApiError) -> ApiError {
     move |error| match &error {
         ApiError::Refused { message, .. } if message.contains(words) => ApiError::NotFound(record),
         _ => error,

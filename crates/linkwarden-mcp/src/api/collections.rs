@@ -52,13 +52,18 @@ impl Api {
             #[serde(rename = "_count")]
             _count: serde_json::Map<String, serde_json::Value>,
         }
-        let reply = self.accepted(self.request(Method::GET, "/collections")).await?;
+        let reply = self
+            .accepted(self.request(Method::GET, "/collections"))
+            .await?;
         unwrap_envelope::<Vec<Relied>>(&reply)?;
         unwrap_envelope(&reply)
     }
 
     /// Makes a collection, even if one has that name.
-    pub async fn create_collection(&self, fields: &CollectionFields) -> Result<Collection, ApiError> {
+    pub async fn create_collection(
+        &self,
+        fields: &CollectionFields,
+    ) -> Result<Collection, ApiError> {
         let mut body = json!({ "name": fields.name, "description": fields.description });
         if !fields.color.is_empty() {
             insert(&mut body, "color", json!(fields.color));
@@ -66,11 +71,16 @@ impl Api {
         if let Some(parent) = fields.parent {
             insert(&mut body, "parentId", json!(parent));
         }
-        self.fetch(self.request(Method::POST, "/collections").json(&body)).await
+        self.fetch(self.request(Method::POST, "/collections").json(&body))
+            .await
     }
 
     /// Writes `fields`, and sends the members of `before` back because an update replaces them.
-    pub async fn update_collection(&self, before: &Collection, fields: &CollectionFields) -> Result<Collection, ApiError> {
+    pub async fn update_collection(
+        &self,
+        before: &Collection,
+        fields: &CollectionFields,
+    ) -> Result<Collection, ApiError> {
         // Null leaves the parent as it is.
         let parent = match fields.parent {
             parent if parent == before.parent_id => json!(null),
@@ -81,13 +91,19 @@ impl Api {
             "id": before.id, "name": fields.name, "description": fields.description, "color": fields.color,
             "isPublic": fields.is_public, "parentId": parent, "members": before.members,
         });
-        self.fetch(self.request(Method::PUT, &format!("/collections/{}", before.id)).json(&body)).await
+        self.fetch(
+            self.request(Method::PUT, &format!("/collections/{}", before.id))
+                .json(&body),
+        )
+        .await
     }
 
     /// For the owner, deletes the collection with all below it. For a member, leaves it.
     pub async fn delete_collection(&self, id: CollectionId) -> Result<(), ApiError> {
         let request = self.request(Method::DELETE, &format!("/collections/{id}"));
-        self.perform(request).await.map_err(not_found_if("not accessible", Record::Collection(id)))
+        self.perform(request)
+            .await
+            .map_err(not_found_if("not accessible", Record::Collection(id)))
     }
 
     /// The account's RSS subscriptions.
@@ -97,13 +113,20 @@ impl Api {
 
     /// Subscribes, and saves the feed's items at once. What is not a feed gives status 500, and
     /// is stored all the same.
-    pub async fn create_feed(&self, name: &str, url: &str, collection: CollectionId) -> Result<Feed, ApiError> {
+    pub async fn create_feed(
+        &self,
+        name: &str,
+        url: &str,
+        collection: CollectionId,
+    ) -> Result<Feed, ApiError> {
         let body = json!({ "name": name, "url": url, "collectionId": collection });
-        self.fetch(self.request(Method::POST, "/rss").json(&body)).await
+        self.fetch(self.request(Method::POST, "/rss").json(&body))
+            .await
     }
 
     /// Unsubscribes. The links stay.
     pub async fn delete_feed(&self, id: FeedId) -> Result<(), ApiError> {
-        self.perform(self.request(Method::DELETE, &format!("/rss/{id}"))).await
+        self.perform(self.request(Method::DELETE, &format!("/rss/{id}")))
+            .await
     }
 }

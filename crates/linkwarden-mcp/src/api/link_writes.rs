@@ -38,7 +38,11 @@ impl LinkFields {
             collection: link.collection_id,
             tags: link.tags.iter().map(|tag| tag.name.clone()).collect(),
             pinned: link.pinned,
-            icon: [link.icon.clone(), link.icon_weight.clone(), link.color.clone()],
+            icon: [
+                link.icon.clone(),
+                link.icon_weight.clone(),
+                link.color.clone(),
+            ],
         }
     }
 
@@ -49,7 +53,12 @@ impl LinkFields {
             name: trim(&self.name),
             url: self.url.as_ref().map(trim),
             description: trim(&self.description),
-            tags: self.tags.iter().map(trim).filter(|tag| !tag.is_empty()).collect(),
+            tags: self
+                .tags
+                .iter()
+                .map(trim)
+                .filter(|tag| !tag.is_empty())
+                .collect(),
             ..self.clone()
         }
     }
@@ -124,52 +133,98 @@ impl Api {
         if let Some(url) = &fields.url {
             insert(&mut body, "url", json!(url));
         }
-        self.fetch(self.request(Method::POST, "/links").json(&body)).await
+        self.fetch(self.request(Method::POST, "/links").json(&body))
+            .await
     }
 
     /// Writes all fields but the pin. The reply does not tell a member whether it is pinned.
-    pub async fn update_link(&self, id: LinkId, owner: UserId, fields: &LinkFields) -> Result<Link, ApiError> {
+    pub async fn update_link(
+        &self,
+        id: LinkId,
+        owner: UserId,
+        fields: &LinkFields,
+    ) -> Result<Link, ApiError> {
         self.put_link(id, &fields.update_body(id, owner)).await
     }
 
     /// Writes the pin of the account `me`. For the owner this writes all other fields too. For a
     /// member Linkwarden silently drops them, and replies without tags or pin.
-    pub async fn pin_link(&self, id: LinkId, owner: UserId, fields: &LinkFields, me: UserId) -> Result<Link, ApiError> {
+    pub async fn pin_link(
+        &self,
+        id: LinkId,
+        owner: UserId,
+        fields: &LinkFields,
+        me: UserId,
+    ) -> Result<Link, ApiError> {
         let mut body = fields.update_body(id, owner);
         // An empty list would unpin too, but is refused for a read-only member.
-        insert(&mut body, "pinnedBy", if fields.pinned { json!([{ "id": me }]) } else { json!([{}]) });
+        insert(
+            &mut body,
+            "pinnedBy",
+            if fields.pinned {
+                json!([{ "id": me }])
+            } else {
+                json!([{}])
+            },
+        );
         self.put_link(id, &body).await
     }
 
     async fn put_link(&self, id: LinkId, body: &Value) -> Result<Link, ApiError> {
-        let link = self.fetch(self.request(Method::PUT, &format!("/links/{id}")).json(body)).await?;
-        Ok(Link { text_content: None, ..link })
+        let link = self
+            .fetch(
+                self.request(Method::PUT, &format!("/links/{id}"))
+                    .json(body),
+            )
+            .await?;
+        Ok(Link {
+            text_content: None,
+            ..link
+        })
     }
 
     /// Edits many links. Neither success nor a refusal says which of them changed, so read back.
-    pub async fn update_links(&self, links: &[BulkTarget], edit: &BulkEdit) -> Result<(), ApiError> {
+    pub async fn update_links(
+        &self,
+        links: &[BulkTarget],
+        edit: &BulkEdit,
+    ) -> Result<(), ApiError> {
         // Before 2.13.3 ids alone fail, and what is sent is written.
-        let links: Vec<_> = links.iter().map(|link| link.fields.update_body(link.id, link.owner)).collect();
+        let links: Vec<_> = links
+            .iter()
+            .map(|link| link.fields.update_body(link.id, link.owner))
+            .collect();
         let body = json!({
             "links": links,
             "removePreviousTags": edit.replace_tags,
             "newData": { "tags": named(&edit.tags), "collectionId": edit.collection },
         });
-        self.perform(self.request(Method::PUT, "/links").json(&body)).await
+        self.perform(self.request(Method::PUT, "/links").json(&body))
+            .await
     }
 
     /// Deletes all of the links, or none if one is unknown or not the account's to delete.
     pub async fn delete_links(&self, ids: &[LinkId]) -> Result<(), ApiError> {
-        self.perform(self.request(Method::DELETE, "/links").json(&json!({ "linkIds": ids }))).await
+        self.perform(
+            self.request(Method::DELETE, "/links")
+                .json(&json!({ "linkIds": ids })),
+        )
+        .await
     }
 
     /// Deletes a link's archives and queues it again.
     pub async fn rearchive_link(&self, id: LinkId) -> Result<(), ApiError> {
         let request = self.request(Method::PUT, &format!("/links/{id}/archive"));
-        let message: String = self.fetch(request).await.map_err(not_found_if("not found", Record::Link(id)))?;
+        let message: String = self
+            .fetch(request)
+            .await
+            .map_err(not_found_if("not found", Record::Link(id)))?;
         // This refusal comes with status 200.
         if message == "Invalid URL." {
-            return Err(ApiError::Refused { status: StatusCode::OK, message });
+            return Err(ApiError::Refused {
+                status: StatusCode::OK,
+                message,
+            });
         }
         Ok(())
     }
@@ -177,27 +232,39 @@ impl Api {
     /// Has the links' archives deleted after the reply, and made again later. Links without a URL
     /// or without the right are skipped without a word.
     pub async fn delete_archives(&self, ids: &[LinkId]) -> Result<(), ApiError> {
-        self.perform(self.request(Method::DELETE, "/links/archive").json(&json!({ "linkIds": ids }))).await
+        self.perform(
+            self.request(Method::DELETE, "/links/archive")
+                .json(&json!({ "linkIds": ids })),
+        )
+        .await
     }
 
     /// Makes a highlight, or sets the colour and comment of the one with that range.
-    pub async fn put_highlight(&self, link: LinkId, fields: &HighlightFields) -> Result<Highlight, ApiError> {
+    pub async fn put_highlight(
+        &self,
+        link: LinkId,
+        fields: &HighlightFields,
+    ) -> Result<Highlight, ApiError> {
         let body = json!({
             "linkId": link, "startOffset": fields.range.0, "endOffset": fields.range.1,
             "text": fields.text, "color": fields.color, "comment": fields.comment,
         });
-        self.fetch(self.request(Method::POST, "/highlights").json(&body)).await
+        self.fetch(self.request(Method::POST, "/highlights").json(&body))
+            .await
     }
 
     /// Deletes a highlight. An unknown one gives status 500.
     pub async fn delete_highlight(&self, id: HighlightId) -> Result<(), ApiError> {
-        self.perform(self.request(Method::DELETE, &format!("/highlights/{id}"))).await
+        self.perform(self.request(Method::DELETE, &format!("/highlights/{id}")))
+            .await
     }
 }
 
 /// Tags are matched by name alone.
 fn named<'a>(tags: impl IntoIterator<Item = &'a String>) -> Vec<Value> {
-    tags.into_iter().map(|name| json!({ "name": name })).collect()
+    tags.into_iter()
+        .map(|name| json!({ "name": name }))
+        .collect()
 }
 
 /// For a field that Linkwarden takes when absent, but not when null.

@@ -5,7 +5,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::client::{not_found_if, unwrap_envelope};
-use super::{ARTICLES_CEILING, Api, ApiError, ArchiveFormat, CollectionId, Highlight, Link, LinkId, Record, TagId};
+use super::{
+    ARTICLES_CEILING, Api, ApiError, ArchiveFormat, CollectionId, Highlight, Link, LinkId, Record,
+    TagId,
+};
 
 /// Which links a list holds.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -69,21 +72,34 @@ impl Api {
     pub async fn link_to_edit(&self, id: LinkId) -> Result<Link, ApiError> {
         let reply = self.link_reply(id).await?;
         unwrap_envelope::<Resent>(&reply)?;
-        Ok(Link { text_content: None, ..unwrap_envelope(&reply)? })
+        Ok(Link {
+            text_content: None,
+            ..unwrap_envelope(&reply)?
+        })
     }
 
     async fn link_reply(&self, id: LinkId) -> Result<Response, ApiError> {
         let request = self.request(Method::GET, &format!("/links/{id}"));
-        self.accepted(request).await.map_err(not_found_if("not accessible", Record::Link(id)))
+        self.accepted(request)
+            .await
+            .map_err(not_found_if("not accessible", Record::Link(id)))
     }
 
     /// The page of links after `cursor`.
-    pub async fn search_page(&self, filter: &LinkFilter, cursor: Option<u32>) -> Result<LinkPage, ApiError> {
+    pub async fn search_page(
+        &self,
+        filter: &LinkFilter,
+        cursor: Option<u32>,
+    ) -> Result<LinkPage, ApiError> {
         page_of(&self.accepted(self.list("/search", filter, cursor)).await?)
     }
 
     /// As [`Api::search_page`], with the promise of [`Api::link_to_edit`].
-    pub async fn page_to_edit(&self, filter: &LinkFilter, cursor: Option<u32>) -> Result<LinkPage, ApiError> {
+    pub async fn page_to_edit(
+        &self,
+        filter: &LinkFilter,
+        cursor: Option<u32>,
+    ) -> Result<LinkPage, ApiError> {
         let reply = self.accepted(self.list("/search", filter, cursor)).await?;
         unwrap_envelope::<Page<Resent>>(&reply)?;
         page_of(&reply)
@@ -91,8 +107,14 @@ impl Api {
 
     /// The page of links after `cursor`, with their articles and never through Meilisearch.
     /// An empty page is the end. `None` means that the operator has switched this route off.
-    pub async fn article_page(&self, filter: &LinkFilter, cursor: Option<LinkId>) -> Result<Option<Vec<Link>>, ApiError> {
-        let request = self.list("/links", filter, cursor.map(|id| id.0)).ceiling(ARTICLES_CEILING);
+    pub async fn article_page(
+        &self,
+        filter: &LinkFilter,
+        cursor: Option<LinkId>,
+    ) -> Result<Option<Vec<Link>>, ApiError> {
+        let request = self
+            .list("/links", filter, cursor.map(|id| id.0))
+            .ceiling(ARTICLES_CEILING);
         match self.fetch(request).await {
             Err(error) if error.is_refusal(&[400]) => Ok(None),
             links => links.map(Some),
@@ -100,7 +122,9 @@ impl Api {
     }
 
     fn list(&self, path: &str, filter: &LinkFilter, cursor: Option<u32>) -> Request {
-        let mut request = self.request(Method::GET, path).query("sort", u8::from(filter.oldest_first));
+        let mut request = self
+            .request(Method::GET, path)
+            .query("sort", u8::from(filter.oldest_first));
         if let Some(collection) = filter.collection {
             request = request.query("collectionId", collection);
         }
@@ -116,8 +140,15 @@ impl Api {
     }
 
     /// An archive file of at most `ceiling` bytes, or `None` if there is no such file.
-    pub async fn archive(&self, id: LinkId, format: ArchiveFormat, ceiling: usize) -> Result<Option<Response>, ApiError> {
-        let request = self.request(Method::GET, &format!("/archives/{id}")).query("format", format as u8);
+    pub async fn archive(
+        &self,
+        id: LinkId,
+        format: ArchiveFormat,
+        ceiling: usize,
+    ) -> Result<Option<Response>, ApiError> {
+        let request = self
+            .request(Method::GET, &format!("/archives/{id}"))
+            .query("format", format as u8);
         let reply = self.send(request.ceiling(ceiling)).await?;
         match reply.status {
             // With S3 storage a missing file is 400.
@@ -128,21 +159,31 @@ impl Api {
                 Err(ApiError::NotFound(Record::Link(id)))
             }
             status if !status.is_success() => Err(self.error_of(&reply)),
-            _ if reply.is_html() && format != ArchiveFormat::Monolith => Err(reply.unexpected("a web page").into()),
+            _ if reply.is_html() && format != ArchiveFormat::Monolith => {
+                Err(reply.unexpected("a web page").into())
+            }
             _ => Ok(Some(reply)),
         }
     }
 
     /// The account's highlights on a link. An unknown link has none.
     pub async fn highlights(&self, id: LinkId) -> Result<Vec<Highlight>, ApiError> {
-        self.fetch(self.request(Method::GET, &format!("/links/{id}/highlights"))).await
+        self.fetch(self.request(Method::GET, &format!("/links/{id}/highlights")))
+            .await
     }
 }
 
 fn page_of(reply: &Response) -> Result<LinkPage, ApiError> {
     if unwrap_envelope::<[IgnoredAny; 0]>(reply).is_ok() {
-        return Ok(LinkPage { no_meilisearch_hits: true, ..LinkPage::default() });
+        return Ok(LinkPage {
+            no_meilisearch_hits: true,
+            ..LinkPage::default()
+        });
     }
     let Page { links, next_cursor } = unwrap_envelope(reply)?;
-    Ok(LinkPage { links, next_cursor, no_meilisearch_hits: false })
+    Ok(LinkPage {
+        links,
+        next_cursor,
+        no_meilisearch_hits: false,
+    })
 }

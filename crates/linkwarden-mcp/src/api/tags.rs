@@ -39,10 +39,20 @@ impl Api {
     /// The page after `cursor` of a list that holds at least the tags whose names contain `search`.
     /// Filter it again: before 2.14.1 `search` is ignored, and before 2.14.0 so is `order`, with
     /// all tags on one page.
-    pub async fn tags_page(&self, search: &str, order: TagOrder, cursor: Option<TagId>) -> Result<TagPage, ApiError> {
-        let mut request = self.request(Method::GET, "/tags").query("sort", order as u8);
+    pub async fn tags_page(
+        &self,
+        search: &str,
+        order: TagOrder,
+        cursor: Option<TagId>,
+    ) -> Result<TagPage, ApiError> {
+        let mut request = self
+            .request(Method::GET, "/tags")
+            .query("sort", order as u8);
         // Linkwarden decodes `%` a second time, and its database takes `\` for an escape.
-        let literal = search.split(['%', '\\', '\0']).max_by_key(|part| part.len()).unwrap_or_default();
+        let literal = search
+            .split(['%', '\\', '\0'])
+            .max_by_key(|part| part.len())
+            .unwrap_or_default();
         if !literal.is_empty() {
             request = request.query("search", literal);
         }
@@ -51,7 +61,10 @@ impl Api {
         }
         let reply = self.accepted(request).await?;
         let page: TagPage = match unwrap_envelope(&reply) {
-            Ok(tags) => TagPage { tags, next_cursor: None },
+            Ok(tags) => TagPage {
+                tags,
+                next_cursor: None,
+            },
             Err(_) => unwrap_envelope(&reply)?,
         };
         if cursor.is_some() && page.next_cursor == cursor {
@@ -65,7 +78,9 @@ impl Api {
         let mut page = self.tags_page(search, TagOrder::Newest, None).await?;
         let mut tags = page.tags;
         while page.next_cursor.is_some() {
-            page = self.tags_page(search, TagOrder::Newest, page.next_cursor).await?;
+            page = self
+                .tags_page(search, TagOrder::Newest, page.next_cursor)
+                .await?;
             tags.append(&mut page.tags);
         }
         Ok(tags)
@@ -75,44 +90,71 @@ impl Api {
     pub async fn tag(&self, id: TagId) -> Result<Tag, ApiError> {
         if self.is_at_least(Version::TAG_AND_WORKER_READS).await? {
             let request = self.request(Method::GET, &format!("/tags/{id}"));
-            return self.fetch(request).await.map_err(not_found_if("Tag not found", Record::Tag(id)));
+            return self
+                .fetch(request)
+                .await
+                .map_err(not_found_if("Tag not found", Record::Tag(id)));
         }
-        let listed = self.all_tags("").await?.into_iter().find(|tag| tag.id == id);
+        let listed = self
+            .all_tags("")
+            .await?
+            .into_iter()
+            .find(|tag| tag.id == id);
         listed.ok_or(ApiError::NotFound(Record::Tag(id)))
     }
 
     /// Makes tags of the account's own, or finds them by name. Settings, where given, replace all six.
-    pub async fn put_tags(&self, tags: &[(&str, Option<TagSettings>)]) -> Result<Vec<Tag>, ApiError> {
+    pub async fn put_tags(
+        &self,
+        tags: &[(&str, Option<TagSettings>)],
+    ) -> Result<Vec<Tag>, ApiError> {
         #[derive(Serialize)]
         struct Labelled<'a> {
             label: &'a str,
             #[serde(flatten)]
             settings: Option<TagSettings>,
         }
-        let tags: Vec<_> = tags.iter().map(|&(label, settings)| Labelled { label, settings }).collect();
-        self.fetch(self.request(Method::POST, "/tags").json(&json!({ "tags": tags }))).await
+        let tags: Vec<_> = tags
+            .iter()
+            .map(|&(label, settings)| Labelled { label, settings })
+            .collect();
+        self.fetch(
+            self.request(Method::POST, "/tags")
+                .json(&json!({ "tags": tags })),
+        )
+        .await
     }
 
     /// Renames a tag. A name in use, even its own, is refused.
     pub async fn rename_tag(&self, id: TagId, name: &str) -> Result<Tag, ApiError> {
-        self.fetch(self.request(Method::PUT, &format!("/tags/{id}")).json(&json!({ "name": name }))).await
+        self.fetch(
+            self.request(Method::PUT, &format!("/tags/{id}"))
+                .json(&json!({ "name": name })),
+        )
+        .await
     }
 
     /// Deletes one tag, on any version.
     pub async fn delete_tag(&self, id: TagId) -> Result<(), ApiError> {
-        self.perform(self.request(Method::DELETE, &format!("/tags/{id}"))).await
+        self.perform(self.request(Method::DELETE, &format!("/tags/{id}")))
+            .await
     }
 
     /// Deletes those of the tags that are the account's own, and counts them.
     /// Needs [`Version::TAG_BATCHES`].
     pub async fn delete_tags(&self, ids: &[TagId]) -> Result<usize, ApiError> {
-        self.fetch(self.request(Method::DELETE, "/tags").json(&json!({ "tagIds": ids }))).await
+        self.fetch(
+            self.request(Method::DELETE, "/tags")
+                .json(&json!({ "tagIds": ids })),
+        )
+        .await
     }
 
     /// Replaces the tags, in one transaction, by a new one without settings. A tag that has `name`
     /// already must be among `ids`. Needs [`Version::TAG_BATCHES`].
     pub async fn merge_tags(&self, ids: &[TagId], name: &str) -> Result<Tag, ApiError> {
         let body = json!({ "tagIds": ids, "newTagName": name });
-        self.fetch(self.request(Method::PUT, "/tags/merge").json(&body)).await
+        self.fetch(self.request(Method::PUT, "/tags/merge").json(&body))
+            .await
     }
 }

@@ -16,7 +16,10 @@ impl Version {
 
     /// Reads `v2.16.1`, with or without a suffix such as `-rc.1`.
     pub(super) fn parse(text: &str) -> Option<Self> {
-        let mut numbers = text.trim_start_matches('v').split(['.', '-', '+']).map(|part| part.parse().ok());
+        let mut numbers = text
+            .trim_start_matches('v')
+            .split(['.', '-', '+'])
+            .map(|part| part.parse().ok());
         Some(Self(numbers.next()??, numbers.next()??, numbers.next()??))
     }
 }

@@ -25,11 +25,36 @@ pub enum PictureError {
     PastEnd(u32),
 }
 
+/// The image formats that models accept.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub enum Encoding {
+    /// PNG.
+    Png,
+    /// JPEG.
+    Jpeg,
+    /// GIF.
+    Gif,
+    /// WebP.
+    WebP,
+}
+
+impl Encoding {
+    /// Its media type.
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Png => "image/png",
+            Self::Jpeg => "image/jpeg",
+            Self::Gif => "image/gif",
+            Self::WebP => "image/webp",
+        }
+    }
+}
+
 /// An image, or a band of a tall one.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Picture {
-    /// The media type of the encoded picture.
-    pub media_type: String,
+    /// How its bytes are encoded.
+    pub encoding: Encoding,
     /// The rows of the original that it shows.
     pub rows: Range<u32>,
     /// The width of the original.
@@ -41,22 +66,28 @@ pub struct Picture {
 /// The picture from row `top` on, and its bytes. A file that already fits is left as it is.
 pub fn fit(file: Vec<u8>, top: u32) -> Result<(Picture, Vec<u8>), PictureError> {
     // Linkwarden names any image that is not a JPEG `.png`, so only the bytes tell the format.
-    let format = image::guess_format(&file)?;
-    let whole = image::load_from_memory_with_format(&file, format)?;
+    let encoding = match image::guess_format(&file)? {
+        ImageFormat::Png => Encoding::Png,
+        ImageFormat::Jpeg => Encoding::Jpeg,
+        ImageFormat::Gif => Encoding::Gif,
+        ImageFormat::WebP => Encoding::WebP,
+        _ => return Err(PictureError::Damaged),
+    };
+    let whole = image::load_from_memory(&file)?;
     let (width, height) = (whole.width(), whole.height());
     if top >= height {
         return Err(PictureError::PastEnd(height));
     }
     // A photograph stays in one piece; the screenshot of a long page comes in bands.
     let band = (height - top).min(MAX_SIDE.max(width.saturating_add(width / 2)));
-    let picture = |format: ImageFormat| Picture {
-        media_type: format.to_mime_type().to_owned(),
+    let picture = |encoding| Picture {
+        encoding,
         rows: top..top + band,
         width,
         height,
     };
     if top == 0 && width.max(height) <= MAX_SIDE && file.len() <= MAX_BYTES {
-        return Ok((picture(format), file));
+        return Ok((picture(encoding), file));
     }
 
     let mut part = whole.crop_imm(0, top, width, band);
@@ -65,7 +96,7 @@ pub fn fit(file: Vec<u8>, top: u32) -> Result<(Picture, Vec<u8>), PictureError> 
     }
     let mut jpeg = Vec::new();
     JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&on_white(part))?;
-    Ok((picture(ImageFormat::Jpeg), jpeg))
+    Ok((picture(Encoding::Jpeg), jpeg))
 }
 
 /// JPEG has no transparency, and dark lines on a transparent ground must not turn all black.

@@ -1,0 +1,58 @@
+//! This server's part of `doctor`. Every check only reads.
+
+use mcp_kit::Check;
+
+use crate::api::{Api, ApiError, Version};
+
+/// The token, the version and Meilisearch.
+pub(crate) async fn checks(api: &Api) -> Vec<Check> {
+    let (account, version) = tokio::join!(api.account(), version(api));
+    match account {
+        Ok(account) => {
+            let token = Check::pass("token", format!("Accepted for account {}.", account.id));
+            vec![token, version, meilisearch(api).await]
+        }
+        // An instance this old has no route by which to test the token.
+        Err(ApiError::NeedsVersion { .. }) => vec![version],
+        Err(error) => vec![Check::fail("token", error.to_string()), version],
+    }
+}
+
+async fn version(api: &Api) -> Check {
+    const SUBJECT: &str = "version";
+    match api.version().await {
+        Err(error) => Check::fail(SUBJECT, error.to_string()),
+        Ok(None) => Check::warn(
+            SUBJECT,
+            "The instance names no version, so it is taken for a recent one.",
+        ),
+        Ok(Some(found)) if found < Version::OLDEST_SUPPORTED => Check::fail(
+            SUBJECT,
+            format!(
+                "Linkwarden {found} is too old. Upgrade it to {} or later.",
+                Version::OLDEST_SUPPORTED
+            ),
+        ),
+        Ok(Some(found)) if found < Version::TAG_AND_WORKER_READS => Check::warn(
+            SUBJECT,
+            format!(
+                "Linkwarden {found} works, but lacks routes that some tools need. Upgrade it to {} or later for all of them.",
+                Version::TAG_AND_WORKER_READS
+            ),
+        ),
+        Ok(Some(found)) => Check::pass(SUBJECT, format!("Linkwarden {found}.")),
+    }
+}
+
+async fn meilisearch(api: &Api) -> Check {
+    const SUBJECT: &str = "Meilisearch";
+    match api.has_meilisearch().await {
+        Ok(true) => Check::pass(SUBJECT, "On."),
+        Ok(false) => Check::pass(SUBJECT, "Off. This server's search does not need it."),
+        Err(ApiError::Internal(_)) => Check::warn(
+            SUBJECT,
+            "Linkwarden's own text search fails. Check that Meilisearch is running and that Linkwarden's worker has built its index.",
+        ),
+        Err(error) => Check::fail(SUBJECT, error.to_string()),
+    }
+}

@@ -1,0 +1,116 @@
+//! The conversions that a file can need, in a form that can be sent to another process.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::{
+    html,
+    image::{self, Picture, PictureError},
+    pdf::{self, PdfError},
+};
+
+/// The most that a conversion may produce.
+pub(super) const MAX_OUTPUT_BYTES: usize = 16 << 20;
+/// A long PDF stops here with the pages that it has, well before it would be killed.
+const PDF_TIME: Duration = Duration::from_secs(15);
+
+/// What to make of a file.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Job {
+    /// HTML to Markdown.
+    Markdown { page_url: Option<String> },
+    /// HTML to the text that highlight offsets count.
+    ReaderText,
+    /// PDF to text.
+    PdfText,
+    /// An image to one that a model accepts, from this row on.
+    Picture { top: u32 },
+}
+
+/// What a job says about the bytes that it made.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Report {
+    /// What a text lacks.
+    pub(super) gaps: Option<String>,
+    /// What an image shows.
+    pub(super) picture: Option<Picture>,
+}
+
+/// A job's report, and the text or image that it made.
+pub(super) type Outcome = Result<(Report, Vec<u8>), Failure>;
+
+/// Why a file could not be converted. Each message continues "The saved PDF …".
+#[derive(Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+pub(super) enum Failure {
+    #[error(transparent)]
+    Pdf(#[from] PdfError),
+    #[error(transparent)]
+    Picture(#[from] PictureError),
+    #[error("is damaged, or too complex to convert")]
+    Crashed,
+    #[error("is too large or complex: converting it takes too long")]
+    OutOfTime,
+    #[error("is too large or complex: converting it takes too much memory")]
+    OutOfMemory,
+    #[error(
+        "could not be converted, because this server cannot start its own executable ({0}); if that was replaced or moved, restart the server"
+    )]
+    NoProcess(String),
+}
+
+impl Job {
+    /// Whether even the worst file of this size is harmless inside the server.
+    ///
+    /// The cost of parsing HTML grows with the square of its tags at worst, and its depth is
+    /// limited separately. No size makes a PDF or an image safe, since both are compressed.
+    pub(super) fn is_light(&self, file: &[u8]) -> bool {
+        const MAX_BYTES: usize = 128 << 10;
+        const MAX_TAGS: usize = 1_500;
+        matches!(self, Self::Markdown { .. } | Self::ReaderText)
+            && file.len() <= MAX_BYTES
+            && memchr::memchr_iter(b'<', file).count() <= MAX_TAGS
+    }
+
+    /// Converts `file` on this thread.
+    pub(super) fn run(&self, file: Vec<u8>) -> Outcome {
+        let from_html = |text: std::io::Result<String>| {
+            text.map(|text| (Report::default(), text.into_bytes()))
+                .map_err(|_| Failure::Crashed)
+        };
+        let (report, output) = match self {
+            Self::Markdown { page_url } => from_html(html::markdown(
+                &String::from_utf8_lossy(&file),
+                page_url.as_deref(),
+            ))?,
+            Self::ReaderText => from_html(html::reader_text(&String::from_utf8_lossy(&file)))?,
+            Self::PdfText => {
+                let started = Instant::now();
+                let may_go_on =
+                    |bytes| bytes < MAX_OUTPUT_BYTES / 2 && started.elapsed() < PDF_TIME;
+                let pdf = pdf::text(file, may_go_on)?;
+                (
+                    Report {
+                        gaps: pdf.gaps(),
+                        picture: None,
+                    },
+                    pdf.text.into_bytes(),
+                )
+            }
+            Self::Picture { top } => {
+                let (picture, bytes) = image::fit(file, *top)?;
+                (
+                    Report {
+                        gaps: None,
+                        picture: Some(picture),
+                    },
+                    bytes,
+                )
+            }
+        };
+        if output.len() > MAX_OUTPUT_BYTES {
+            return Err(Failure::OutOfMemory);
+        }
+        Ok((report, output))
+    }
+}
