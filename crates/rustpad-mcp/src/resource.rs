@@ -15,7 +15,9 @@ use crate::{
 
 /// Keystrokes within this time make one notification.
 const GATHER: Duration = Duration::from_millis(250);
-const RETRY_PAUSE: Duration = Duration::from_secs(5);
+/// The pause after a failure doubles, since each attempt may download the whole log.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub(crate) const PAD: Resource<Rustpad> = Resource {
     name: "pad",
@@ -52,6 +54,7 @@ fn watch(service: &Arc<Rustpad>, id: &str) -> Result<Changes, ToolError> {
 
 impl Watch {
     async fn next_change(self) -> Self {
+        let mut pause = FIRST_PAUSE;
         loop {
             match self
                 .service
@@ -67,7 +70,10 @@ impl Watch {
                         ..self
                     };
                 }
-                Err(_) => sleep(RETRY_PAUSE).await,
+                Err(_) => {
+                    sleep(pause).await;
+                    pause = LONGEST_PAUSE.min(2 * pause);
+                }
             }
         }
     }

@@ -9,9 +9,11 @@ use tokio::time::{sleep, timeout};
 
 use super::{
     Client, Lease, SocketError,
+    connection::Role,
     wire::{self, Outgoing},
 };
 use crate::pad::{
+    Pad,
     edit::Edit,
     id::PadId,
     log::{Author, Snapshot},
@@ -117,18 +119,32 @@ impl Client {
         }
     }
 
-    /// Sets the language, and waits for its echo. After an error it may or may not be set.
+    /// Sets the language, and gives the connection that saw it set. After a drop it is sent once
+    /// more if the pad has another, since a late first copy would do no harm. After an error it
+    /// may or may not be set.
     pub(crate) async fn set_language(
         &self,
-        lease: &Lease,
+        id: &PadId,
+        lease: Lease,
         language: &str,
-    ) -> Result<(), SocketError> {
+    ) -> Result<Lease, SocketError> {
+        if self.send_language(&lease, language).await.is_ok() {
+            return Ok(lease);
+        }
+        let lease = self.open_to_write(id).await?;
+        if lease.pad.lock().await.language.as_deref() != Some(language) {
+            self.send_language(&lease, language).await?;
+        }
+        Ok(lease)
+    }
+
+    async fn send_language(&self, lease: &Lease, language: &str) -> Result<(), SocketError> {
         let before = lease.status().languages;
         lease
             .send_as(self.profile.program, &Outgoing::SetLanguage(language))
             .await;
         // The pong shows that ours was read, since the echo could be someone else's.
-        lease.sync(super::Role::Writer).await?;
+        lease.sync(Role::Writer).await?;
         let echoed = lease.wait(|status| (status.languages > before).then_some(()));
         timeout(ACK_PATIENCE, echoed)
             .await
@@ -151,7 +167,7 @@ impl Sent {
             return Trace::Reset;
         }
         let earlier = Arc::clone(&self.on.pad).lock_owned().await;
-        let look = move |pad: &crate::pad::Pad| {
+        let look = move |pad: &Pad| {
             if !pad.log.continues(&earlier.log) {
                 return Trace::Reset;
             }

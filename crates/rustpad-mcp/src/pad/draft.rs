@@ -56,6 +56,8 @@ pub(crate) struct Draft {
     edit: Edit,
     matches: Option<usize>,
     on_overlap: OnOverlap,
+    /// Whether other people's edits have been merged into `base` already.
+    merged: bool,
 }
 
 impl Draft {
@@ -67,6 +69,7 @@ impl Draft {
             edit,
             matches: None,
             on_overlap,
+            merged: false,
         }
     }
 
@@ -77,27 +80,41 @@ impl Draft {
             edit,
             matches: Some(matches),
             on_overlap: OnOverlap::KeepBoth,
+            merged: false,
         }
     }
 
-    /// Whether the draft stands for the whole text. Such a draft mends CRLF, and its edit is
-    /// written for the base with LF line ends.
-    pub(crate) fn is_rewrite(&self) -> bool {
-        self.matches.is_none()
+    /// Whether the draft replaces all of the pad, to mend it for browsers.
+    pub(crate) fn mends(&self, log: &Log) -> bool {
+        self.is_rewrite() && log.needs_mending()
+    }
+
+    /// The draft as it stands once it has been rebased to `change`, so that a later rebase can do
+    /// no more than that change would have.
+    pub(crate) fn narrowed_to(self, change: Change, log: &Log) -> Self {
+        if self.mends(log) {
+            return self;
+        }
+        Self {
+            base: log.head().version,
+            edit: change.edit,
+            merged: change.merged,
+            ..self
+        }
     }
 
     /// The draft as a change to the present text, keeping all that was typed since its base.
     pub(crate) fn rebase(&self, log: &Log) -> Result<Change, Stale> {
         let base = log.find(self.base).map_err(|_| Stale::BaseGone)?;
         let head = log.head();
-        let merged = base.revision != head.revision;
-        if self.is_rewrite() && (has_crlf(&base.text) || has_crlf(&head.text)) {
+        let merged = self.merged || base.revision != head.revision;
+        let mends = self.mends(log);
+        if mends || (self.is_rewrite() && has_crlf(&base.text)) {
             let (old, now) = (mended(&base.text), mended(&head.text));
             let mut edit = self
                 .merge(&old, &diff::edit(&old, &now), &now, OnOverlap::Refuse)?
                 .edit;
-            // Browsers replay the log with their miscount, so only replacing all of it mends them.
-            if has_crlf(&head.text) {
+            if mends {
                 edit = Edit::single(0..head.text.len(), &edit.apply(&now));
             }
             return Ok(Change {
@@ -114,6 +131,11 @@ impl Draft {
             merged,
             matches: self.matches,
         })
+    }
+
+    /// A rewrite's edit is written for its base with LF line ends.
+    fn is_rewrite(&self) -> bool {
+        self.matches.is_none()
     }
 
     fn merge(

@@ -3,16 +3,16 @@
 use std::{cmp::Reverse, collections::HashMap, ops::Range};
 
 use super::{
-    Pad,
     diff::{common_prefix, common_suffix},
+    log::Log,
     runs,
     search::Haystack,
     text::{clip, excerpt, fold_case, line_number, with_lf},
     version::Version,
 };
 
-/// The runs of edits to look behind for the text that was searched for.
-const RUNS_BACK: usize = 30;
+/// The single edits, and then the runs of edits, to look behind for what was searched for.
+const LOOK_BACK: usize = 20;
 /// The characters at the start of a search that decide which place is nearest.
 const PROBE: usize = 1_000;
 const GRAM: usize = 3;
@@ -28,8 +28,8 @@ pub(crate) struct Miss {
     pub(crate) nearest: Option<String>,
 }
 
-pub(crate) fn explain(pad: &Pad, search: &str) -> Miss {
-    let head = pad.log.head();
+pub(crate) fn explain(log: &Log, search: &str) -> Miss {
+    let head = log.head();
     let (text, search) = (with_lf(&head.text), with_lf(search));
     let mut miss = Miss::default();
     if text.is_empty() {
@@ -49,7 +49,7 @@ pub(crate) fn explain(pad: &Pad, search: &str) -> Miss {
         let difference = first_difference(&text, &search, &near);
         miss.nearest = Some(format!("{}\n{difference}", excerpt(&text, &[near.place])));
     }
-    miss.hints.extend(changed_since(pad, &search));
+    miss.hints.extend(changed_since(log, &search));
     miss
 }
 
@@ -95,23 +95,21 @@ fn kind_of_difference(text: &str, search: &str) -> Option<&'static str> {
     }
 }
 
-fn changed_since(pad: &Pad, search: &str) -> Option<String> {
-    let mut rewind = pad.log.rewind();
-    runs::all(&pad.log)
-        .iter()
+fn changed_since(log: &Log, search: &str) -> Option<String> {
+    let recent = log.revision().saturating_sub(LOOK_BACK)..log.revision();
+    let runs = runs::all(log).into_iter().rev().map(|run| run.start);
+    let earlier = runs.filter(|start| !recent.contains(start)).take(LOOK_BACK);
+    let mut rewind = log.rewind();
+    let mut texts = recent
+        .clone()
         .rev()
-        .take(RUNS_BACK)
-        .find_map(|run| {
-            let text = String::from(rewind.back_to(run.start));
-            let version = || Version::of(&text);
-            let found = !Haystack::new(&text).matches(search).is_empty();
-            found.then(|| {
-                format!(
-                    "It was there in version {}, and has been changed since.",
-                    version()
-                )
-            })
-        })
+        .chain(earlier)
+        .map(|revision| String::from(rewind.back_to(revision)));
+    let text = texts.find(|text| !Haystack::new(text).matches(search).is_empty())?;
+    Some(format!(
+        "It was there in version {}, and has been changed since.",
+        Version::of(&text)
+    ))
 }
 
 /// The stretch of the text most like the search, and one point at which the two agree.

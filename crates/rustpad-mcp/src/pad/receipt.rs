@@ -17,16 +17,18 @@ pub(crate) struct Receipt {
     pub(crate) merged: bool,
     /// The numbered lines of `after` in which the edit met someone else's.
     pub(crate) overlap: Option<String>,
+    pub(crate) needs_mending: bool,
 }
 
 impl Receipt {
-    /// For a change that turned out to need no edit.
-    pub(crate) fn unchanged(head: Arc<Snapshot>, change: &Change) -> Self {
+    /// For a write that needed no edit.
+    pub(crate) fn unchanged(log: &Log, merged: bool) -> Self {
         Self {
-            before: Arc::clone(&head),
-            after: head,
-            merged: change.merged,
+            before: log.head(),
+            after: log.head(),
+            merged,
             overlap: None,
+            needs_mending: log.needs_mending(),
         }
     }
 
@@ -51,6 +53,7 @@ impl Receipt {
             after,
             merged: change.merged || slipped_in,
             overlap,
+            needs_mending: log.needs_mending(),
         }
     }
 }

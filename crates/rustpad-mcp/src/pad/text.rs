@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use memchr::{memchr_iter, memmem};
+use memchr::memchr_iter;
 
 const EXCERPT_LINES: usize = 6;
 const EXCERPT_PLACES: usize = 10;
@@ -19,7 +19,7 @@ pub(crate) fn with_lf(text: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn has_crlf(text: &str) -> bool {
-    memmem::find(text.as_bytes(), b"\r\n").is_some()
+    text.contains('\r') && text.contains("\r\n")
 }
 
 /// The number of the line that holds the byte at `at`, from 1.

@@ -68,9 +68,11 @@ impl Tool for CreateDocument {
         let outcome = service
             .write_named(&id, call, input_bytes, into_empty)
             .await;
-        // The caller cannot look at a pad whose id it has never seen.
-        let outcome =
-            outcome.map_err(|error| error.and(&format!("The pad is {}", service.link(&id))))?;
+        let outcome = outcome.map_err(|error| match input.id {
+            Some(_) => error,
+            // The text may have landed in a pad whose id the caller has never seen.
+            None => error.and(&format!("The id chosen for the pad was {id}.")),
+        })?;
         let mut written = service.written(&id, &outcome);
         if let Some(language) = language {
             match service.write_language(&id, call, language).await {

@@ -13,6 +13,7 @@ use super::shared::{
 };
 use crate::{
     Rustpad,
+    offload::offload,
     pad::{
         find::find,
         text::{has_crlf, line_count},
@@ -65,47 +66,43 @@ impl Tool for GetDocument {
                 text if has_crlf(text) => header.notice("note", CRLF),
                 _ => header,
             };
-            return show(header, &text, Version::of(&text), &input, call);
+            return show(header, Version::of(&text), text, input, call).await;
         };
         let lease = service.client.open(&id).await?;
         let earlier = lease
             .with_pad(0, move |pad| find_version(pad, "version", version))
             .await?;
-        show(header, &earlier.text, version, &input, call)
+        show(header, version, earlier.text.clone(), input, call).await
     }
 }
 
-fn show(
+async fn show(
     header: Document,
-    text: &str,
     version: Version,
-    input: &Input,
+    text: String,
+    input: Input,
     call: &Call,
 ) -> Result<Document, ToolError> {
     let header = header
         .field("version", version)
-        .field("lines", line_count(text));
+        .field("lines", line_count(&text));
     let slice = Slice::of(
-        text,
+        &text,
         input.offset,
         call.max_chars(input.max_chars, call.budget()),
     )?;
-    let same_version = input
-        .version
-        .as_ref()
-        .map(|_| format!("version=\"{version}\""));
-    let Some(phrase) = &input.find else {
+    let Some(phrase) = input.find else {
+        let same_version = input.version.map(|_| format!("version=\"{version}\""));
         return Ok(header.slice(slice, same_version.as_deref()));
     };
 
-    let found = find(
-        text,
-        phrase,
+    let (offset, max_chars) = (
         input.offset,
         call.max_chars(input.max_chars, DEFAULT_FIND_CHARS),
     );
+    let found = offload(text.len(), move || find(&text, &phrase, offset, max_chars)).await;
     let header = header
-        .field("chars", slice.total)
+        .field("chars", version.chars)
         .field("matches", found.total);
     if found.listing.is_empty() {
         return Ok(header);

@@ -12,7 +12,7 @@ use crate::{
     pad::{
         Pad,
         people::Cursor,
-        text::{has_crlf, line_count, line_number},
+        text::{line_count, line_number},
     },
 };
 
@@ -103,7 +103,7 @@ impl Tool for GetDocumentInfo {
                     .map(|&(_, name, cursor)| person(name, cursor, &head.text, share))
                     .collect(),
                 more_people: (others.len() > MAX_PEOPLE).then(|| others.len() - MAX_PEOPLE),
-                note: has_crlf(&head.text).then_some(CRLF),
+                note: pad.log.needs_mending().then_some(CRLF),
             }
         };
         Ok(lease.with_pad(0, describe).await)

@@ -9,12 +9,8 @@ use serde::Deserialize;
 use super::shared::{
     arguments::{self, Id},
     report::Written,
-    write::Outcome,
 };
-use crate::{
-    Rustpad,
-    pad::{draft::Change, edit::Size, receipt::Receipt},
-};
+use crate::Rustpad;
 
 pub(super) struct SetLanguage;
 
@@ -43,16 +39,7 @@ impl Tool for SetLanguage {
     async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Written, ToolError> {
         let id = service.pad_id(&input.id.0)?;
         let language = arguments::language(&input.language)?;
-        let head = service.write_language(&id, call, language).await?;
-        let receipt = Receipt::unchanged(head, &Change::default());
-        let written = service.written(
-            &id,
-            &Outcome {
-                receipt,
-                size: Size::default(),
-                matches: None,
-            },
-        );
+        let written = service.written(&id, &service.write_language(&id, call, language).await?);
         Ok(Written {
             language: Some(language),
             ..written

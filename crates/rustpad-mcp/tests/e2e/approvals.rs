@@ -108,3 +108,28 @@ async fn a_dialog_in_either_era_writes_on_yes_and_keeps_what_was_typed_meanwhile
         }
     }
 }
+
+#[tokio::test]
+async fn a_merged_rewrite_does_no_more_than_its_question_counted() {
+    let desk = Desk::with_text("draft: one\ntwo\n").await;
+    let base = desk.version().await;
+    let person = desk.person("Ada").await;
+    person.replace("draft: ", "").await.unwrap();
+    let question = desk
+        .ask(
+            "set_document",
+            json!({"text": "one\ntwo\nthree\n", "base_version": base}),
+        )
+        .await;
+    mentions(
+        &question.text,
+        [
+            "removes 0 of its 8 characters and inserts 6",
+            "1 person has it open",
+        ],
+    );
+
+    person.insert(0, "draft: ").await.unwrap();
+    desk.approve(question).await.unwrap();
+    assert_eq!(desk.text().await, "draft: one\ntwo\nthree\n");
+}

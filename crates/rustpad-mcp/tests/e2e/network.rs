@@ -114,3 +114,13 @@ async fn a_server_that_drops_large_edits_is_suspected_of_the_old_limit() {
     desk.ok("set_document", json!({"text": "short"})).await;
     assert_eq!(desk.text().await, "short");
 }
+
+#[tokio::test]
+async fn a_socket_that_died_in_silence_is_replaced_before_the_edit_is_sent() {
+    let (desk, proxy) = Desk::behind(Switches::default()).await;
+    desk.ok("append_to_document", json!({"text": "a"})).await;
+    proxy.freeze_sockets();
+    desk.person("Ada").await.append("b").await.unwrap();
+    desk.ok("append_to_document", json!({"text": "c"})).await;
+    assert_eq!(desk.text().await, "abc");
+}

@@ -42,6 +42,7 @@ pub struct Switches {
 struct Shared {
     switches: Mutex<Switches>,
     cut: Notify,
+    freeze: Notify,
 }
 
 pub struct Proxy {
@@ -86,6 +87,11 @@ impl Proxy {
         let (reached, held) = oneshot::channel();
         self.on_next_edit(OnEdit::Hold(reached));
         held
+    }
+
+    /// Makes the open sockets go silent without ending, as when a router forgets them.
+    pub fn freeze_sockets(&self) {
+        self.shared.freeze.notify_waiters();
     }
 
     pub fn cut_sockets(&self) {
@@ -147,6 +153,7 @@ async fn relay(client: TcpStream, target: url::Url, shared: Arc<Shared>) -> io::
         late = pass_frames(&mut from_client, &mut to_server, &shared) => late?,
         _ = downstream => None,
         () = shared.cut.notified() => None,
+        () = shared.freeze.notified() => std::future::pending().await,
     };
     if let Some((frame, delay)) = late {
         drop((from_client, to_client));

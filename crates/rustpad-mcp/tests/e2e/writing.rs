@@ -177,3 +177,17 @@ async fn a_write_that_changes_nothing_makes_no_revision_and_asks_nothing() {
     assert_eq!(written["version"], written["previous_version"]);
     assert_eq!(desk.ok("get_document_info", json!({})).await["revision"], 1);
 }
+
+#[tokio::test]
+async fn a_pad_from_which_only_the_crs_were_removed_is_still_mended() {
+    let desk = Desk::with_text("one\r\ntwo").await;
+    desk.person("Ada").await.delete(3..4).await.unwrap();
+    assert!(desk.ok("get_document_info", json!({})).await["note"].is_string());
+    let mended = desk
+        .approved("set_document", json!({"text": "one\ntwo"}))
+        .await;
+    assert_eq!(
+        (&mended["chars_removed"], &mended["note"]),
+        (&json!(7), &json!(null))
+    );
+}

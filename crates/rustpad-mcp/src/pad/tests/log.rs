@@ -101,3 +101,35 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_operation_that_does_not_fit_leaves_no_trace() {
+    let mut log = pad_with("abc").log;
+    let mut recorder = log.recorder();
+    recorder.insert("x").unwrap();
+    recorder.remove(2).unwrap();
+    assert!(recorder.commit(Author(1)).is_err());
+    drop(recorder);
+    assert_eq!(log.head().text, "abc");
+    assert!(pad_with("abc").log.continues(&log));
+}
+
+#[test]
+fn only_replacing_everything_mends_a_pad_that_had_crlf() {
+    let mut log = pad_with("a\r\nb").log;
+    type_over(&mut log, "\r", "");
+    assert!(log.needs_mending());
+    type_over(&mut log, "a\nb", "a\nb");
+    assert!(!log.needs_mending());
+}
+
+#[test]
+fn the_search_for_a_version_gives_up_among_many_texts_as_long() {
+    let mut log = pad_with("a").log;
+    (0..10).for_each(|_| splice(&mut log, 1, 0, 1, "b"));
+    assert_eq!(
+        log.find_within(Version::of("a"), 1_000).unwrap_err(),
+        NotFound::TooFarBack
+    );
+    assert_eq!(log.find(Version::of("a")).unwrap().revision, 1);
+}

@@ -10,7 +10,7 @@ use crate::pad::{
 };
 
 fn miss(text: &str, search: &str) -> String {
-    let miss = explain(&pad_with(text), search);
+    let miss = explain(&pad_with(text).log, search);
     format!(
         "{}|{}",
         miss.hints.join(" "),
@@ -77,7 +77,7 @@ fn a_miss_says_when_the_text_was_changed() {
         "It was there in version {}, and has been changed since.",
         Version::of("We meet on Monday at noon.")
     );
-    assert_eq!(explain(&pad, "meet on Monday at noon").hints, [hint]);
+    assert_eq!(explain(&pad.log, "meet on Monday at noon").hints, [hint]);
 }
 
 #[test]
@@ -122,7 +122,7 @@ proptest! {
         let found = find(&text, &search, 0, 1_000);
         prop_assert!(matches.is_empty() || (found.total > 0 && found.listing.contains(':')));
         if matches.is_empty() {
-            prop_assert!(explain(&pad_with(&text), &search).nearest.is_none_or(|lines| !lines.is_empty()));
+            prop_assert!(explain(&pad_with(&text).log, &search).nearest.is_none_or(|lines| !lines.is_empty()));
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Approval, Call, Question, Step, ToolError, Undo};
+use mcp_kit::{Approval, Call, Question, Service, Step, ToolError, Undo};
 
 use super::{
     refusals::{self, UNCHANGED},
@@ -16,7 +16,7 @@ use crate::{
         Pad,
         draft::{Change, Draft, OnOverlap, Stale},
         id::PadId,
-        text::{clip, has_crlf},
+        text::clip,
         version::Version,
     },
 };
@@ -136,10 +136,19 @@ fn decide(
         head.version.chars,
         size.inserted
     );
-    if draft.is_rewrite() && has_crlf(&head.text) {
+    if draft.mends(&pad.log) {
         text.push_str(
             " All of it is written anew, to mend the CRLF line ends that break browsers.",
         );
+    }
+    let others = pad
+        .people
+        .named()
+        .filter(|&(_, name, _)| name != Rustpad::PROFILE.program);
+    match others.count() {
+        0 => {}
+        1 => text.push_str(" 1 person has it open."),
+        people => text.push_str(&format!(" {people} people have it open.")),
     }
     let undo = Undo::Possible(format!(
         "The present text can be brought back as version {} until Rustpad restarts or the pad expires.",
@@ -150,7 +159,7 @@ fn decide(
         Proposal {
             id: id.clone(),
             request: Arc::clone(request),
-            draft,
+            draft: draft.narrowed_to(change, &pad.log),
         },
     ))
 }

@@ -43,7 +43,7 @@ pub(in crate::tools) fn find_version(
 }
 
 pub(in crate::tools) fn no_match(pad: &Pad, name: &str, search: &str) -> ToolError {
-    let miss = miss::explain(pad, search);
+    let miss = miss::explain(&pad.log, search);
     let error = ToolError::new(format!("`{name}` is not in the pad. {UNCHANGED}"));
     let error = miss.hints.iter().fold(error, |error, hint| error.and(hint));
     match miss.nearest {

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::write::Outcome;
 use crate::{
     Rustpad,
-    pad::{id::PadId, receipt::Receipt, text::has_crlf},
+    pad::{id::PadId, receipt::Receipt},
 };
 
-pub(in crate::tools) const CRLF: &str = "The pad has CRLF line ends, which make browsers lose people's edits. set_document with the same text mends it.";
+pub(in crate::tools) const CRLF: &str = "CRLF line ends were written to this pad, which makes browsers lose people's edits. set_document with the same text mends it.";
 const MERGED: &str = "Other people's edits were kept beside this one. Read the pad before you rewrite it from this version.";
 const OVERLAP: &str = "Someone edited the same place meanwhile. Both edits were kept, which may read wrongly: check `overlap`.";
 
@@ -58,7 +58,7 @@ impl Rustpad {
 fn note(receipt: &Receipt) -> Option<&'static str> {
     if receipt.overlap.is_some() {
         Some(OVERLAP)
-    } else if has_crlf(&receipt.after.text) {
+    } else if receipt.needs_mending {
         Some(CRLF)
     } else {
         receipt.merged.then_some(MERGED)

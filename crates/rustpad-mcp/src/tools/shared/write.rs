@@ -1,6 +1,6 @@
 //! The one way in which text gets into a pad: catch up, decide, send, and find out what happened.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, ops::ControlFlow, sync::Arc, time::Duration};
 
 use mcp_kit::{Call, Step, ToolError};
 use tokio::time::Instant;
@@ -32,6 +32,16 @@ pub(in crate::tools) struct Outcome {
     pub(in crate::tools) receipt: Receipt,
     pub(in crate::tools) size: Size,
     pub(in crate::tools) matches: Option<usize>,
+}
+
+impl Outcome {
+    fn unchanged(pad: &Pad, change: &Change) -> Self {
+        Self {
+            receipt: Receipt::unchanged(&pad.log, change.merged),
+            size: Size::default(),
+            matches: change.matches,
+        }
+    }
 }
 
 /// A change as it goes out, with the text that it was written for.
@@ -86,17 +96,10 @@ impl Rustpad {
                 .with_pad(input_bytes, move |pad| prepare(pad, decide(pad)?))
                 .await?;
             let Ready { base, change, size } = match prepared {
-                Step::Done(ready) => ready,
-                Step::Ask(question, plan) => return Ok(Step::Ask(question, plan)),
+                ControlFlow::Continue(ready) => ready,
+                ControlFlow::Break(nothing_to_send) => return Ok(nothing_to_send),
             };
             let matches = change.matches;
-            if change.edit.is_empty() {
-                return Ok(Step::Done(Outcome {
-                    receipt: Receipt::unchanged(base, &change),
-                    size,
-                    matches,
-                }));
-            }
             call.ensure_active()?;
             attempts += 1;
             match self.client.deliver(id, lease, &base, &change.edit).await {
@@ -119,27 +122,25 @@ impl Rustpad {
         }
     }
 
-    /// Sets the language. That does no harm twice, so a dropped socket needs no inquiry.
     pub(in crate::tools) async fn write_language(
         &self,
         id: &PadId,
         call: &Call,
         language: &str,
-    ) -> Result<Arc<Snapshot>, ToolError> {
+    ) -> Result<Outcome, ToolError> {
         let lease = self.open_to_write(id, call).await?;
         call.ensure_active()?;
-        let sent = async {
-            if self.client.set_language(&lease, language).await.is_ok() {
-                return Ok(lease.head().await);
-            }
-            let lease = self.client.open_to_write(id).await?;
-            self.client.set_language(&lease, language).await?;
-            Ok(lease.head().await)
-        };
-        sent.await.map_err(|error: crate::client::SocketError| {
-            ToolError::from(error)
-                .and("Whether the language was set is unknown; setting it again is safe.")
-        })
+        let lease = self
+            .client
+            .set_language(id, lease, language)
+            .await
+            .map_err(|error| {
+                ToolError::from(error)
+                    .and("Whether the language was set is unknown; setting it again is safe.")
+            })?;
+        Ok(lease
+            .with_pad(0, |pad| Outcome::unchanged(pad, &Change::default()))
+            .await)
     }
 
     async fn open_to_write(&self, id: &PadId, call: &Call) -> Result<Lease, ToolError> {
@@ -150,10 +151,18 @@ impl Rustpad {
     }
 }
 
-fn prepare<Plan>(pad: &Pad, decision: Step<Plan, Change>) -> Result<Step<Plan, Ready>, ToolError> {
+fn prepare<Plan>(
+    pad: &Pad,
+    decision: Step<Plan, Change>,
+) -> Result<ControlFlow<Step<Plan, Outcome>, Ready>, ToolError> {
     let mut change = match decision {
+        Step::Ask(question, plan) => return Ok(ControlFlow::Break(Step::Ask(question, plan))),
+        Step::Done(change) if change.edit.is_empty() => {
+            return Ok(ControlFlow::Break(Step::Done(Outcome::unchanged(
+                pad, &change,
+            ))));
+        }
         Step::Done(change) => change,
-        Step::Ask(question, plan) => return Ok(Step::Ask(question, plan)),
     };
     let base = pad.log.head();
     let size = size_within_limit(&base, &change.edit)?;
@@ -161,7 +170,7 @@ fn prepare<Plan>(pad: &Pad, decision: Step<Plan, Change>) -> Result<Step<Plan, R
         .edit
         .in_at_most(MAX_SPLICES, &base.text)
         .without_new_crlf(&base.text);
-    Ok(Step::Done(Ready { base, change, size }))
+    Ok(ControlFlow::Continue(Ready { base, change, size }))
 }
 
 fn unknown(doubt: &Doubt, base: &Snapshot) -> ToolError {

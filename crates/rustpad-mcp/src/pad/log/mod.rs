@@ -1,5 +1,7 @@
 //! A pad's edit log: the present text, and the way back to every earlier one.
 
+mod recorder;
+
 use std::{
     ops::Range,
     sync::{Arc, OnceLock},
@@ -7,7 +9,8 @@ use std::{
 
 use ropey::Rope;
 
-use super::{buffer::Buffer, edit::Size, version::Version};
+pub(crate) use self::recorder::Recorder;
+use super::{buffer::Buffer, edit::Size, text::has_crlf, version::Version};
 
 /// The bytes that the search for one version may hash.
 const SEARCH_BUDGET: usize = 128 << 20;
@@ -81,6 +84,8 @@ pub(crate) struct Log {
     step_texts: String,
     text: Rope,
     head: OnceLock<Arc<Snapshot>>,
+    /// Whether CRLF was inserted since the last operation that kept nothing.
+    crlf_inserted: bool,
 }
 
 /// Why a version was not found.
@@ -111,6 +116,12 @@ impl Log {
         )
     }
 
+    /// Whether browsers miscount this pad. They replay the log with each CRLF as one character,
+    /// so removing the CRs does not help; only an operation that replaces everything does.
+    pub(crate) fn needs_mending(&self) -> bool {
+        self.crlf_inserted || has_crlf(&self.head().text)
+    }
+
     pub(crate) fn at(&self, revision: usize) -> Arc<Snapshot> {
         if revision >= self.revision() {
             return self.head();
@@ -120,12 +131,19 @@ impl Log {
 
     /// The newest text with this version.
     pub(crate) fn find(&self, version: Version) -> Result<Arc<Snapshot>, NotFound> {
+        self.find_within(version, SEARCH_BUDGET)
+    }
+
+    pub(super) fn find_within(
+        &self,
+        version: Version,
+        mut budget: usize,
+    ) -> Result<Arc<Snapshot>, NotFound> {
         let head = self.head();
         if head.version == version {
             return Ok(head);
         }
         let mut rewind = self.rewind();
-        let mut budget = SEARCH_BUDGET;
         for revision in (0..head.revision)
             .rev()
             .filter(|&r| self.chars_at(r) == version.chars)
@@ -164,26 +182,12 @@ impl Log {
 
     /// Whether this log goes on from `earlier`, as it does unless the pad was reset in between.
     pub(crate) fn continues(&self, earlier: &Self) -> bool {
-        let steps = earlier.steps(0..earlier.revision());
-        let texts = &earlier.step_texts[..steps.last().map_or(0, |step| step.text_end as usize)];
         self.entries.starts_with(&earlier.entries)
-            && self.steps.starts_with(steps)
-            && self.step_texts.starts_with(texts)
+            && self.steps.starts_with(&earlier.steps)
+            && self.step_texts.starts_with(&earlier.step_texts)
             && self
                 .authors(earlier.revision())
                 .all(|(_, author)| author != Author::DATABASE)
-    }
-
-    pub(crate) fn recorder(&mut self) -> Recorder<'_> {
-        self.head.take();
-        let chars = self.text.len_chars();
-        let buffer = Buffer::new(std::mem::take(&mut self.text));
-        Recorder {
-            log: self,
-            buffer,
-            chars,
-            at: 0,
-        }
     }
 
     pub(super) fn rewind(&self) -> Rewind<'_> {
@@ -204,6 +208,18 @@ impl Log {
         self.steps
             .get(self.step_range(revisions))
             .unwrap_or_default()
+    }
+
+    fn undo(&self, steps: Range<usize>, buffer: &mut Buffer) {
+        for (step, text) in steps.rev().filter_map(|index| self.step(index)) {
+            match step.size() {
+                Size {
+                    removed: 0,
+                    inserted,
+                } => buffer.remove(step.at(), inserted, |_| {}),
+                Size { removed, .. } => buffer.insert(step.at(), text, removed),
+            }
+        }
     }
 
     fn entry_before(&self, revision: usize) -> Option<&Entry> {
@@ -241,105 +257,11 @@ pub(super) struct Rewind<'a> {
 
 impl Rewind<'_> {
     pub(super) fn back_to(&mut self, revision: usize) -> &Rope {
-        let steps = self.log.step_range(revision..self.revision).rev();
-        for (step, text) in steps.filter_map(|index| self.log.step(index)) {
-            match step.size() {
-                Size {
-                    removed: 0,
-                    inserted,
-                } => self.buffer.remove(step.at(), inserted, |_| {}),
-                Size { removed, .. } => self.buffer.insert(step.at(), text, removed),
-            }
-        }
+        self.log.undo(
+            self.log.step_range(revision..self.revision),
+            &mut self.buffer,
+        );
         self.revision = self.revision.min(revision);
         self.buffer.rope()
     }
-}
-
-/// An operation that does not fit the text. The log's text is of no use afterwards.
-#[derive(Debug, thiserror::Error)]
-#[error("an operation does not fit the text before it")]
-pub(crate) struct Misfit;
-
-/// Adds operations to a log, one part at a time, as they are parsed.
-pub(crate) struct Recorder<'a> {
-    log: &'a mut Log,
-    buffer: Buffer,
-    chars: usize,
-    at: usize,
-}
-
-impl Recorder<'_> {
-    pub(crate) fn keep(&mut self, chars: u64) -> Result<(), Misfit> {
-        self.at += self.ahead(chars)?;
-        Ok(())
-    }
-
-    pub(crate) fn remove(&mut self, chars: u64) -> Result<(), Misfit> {
-        let chars = self.ahead(chars)?;
-        if chars > 0 {
-            self.buffer
-                .remove(self.at, chars, |text| self.log.step_texts.push_str(text));
-            self.chars -= chars;
-            self.push_step(-narrow::<i32>(chars)?)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn insert(&mut self, text: &str) -> Result<(), Misfit> {
-        let chars = if text.len() == 1 {
-            1
-        } else {
-            text.chars().count()
-        };
-        if chars > 0 {
-            self.buffer.insert(self.at, text, chars);
-            self.log.step_texts.push_str(text);
-            self.push_step(narrow(chars)?)?;
-            self.chars += chars;
-            self.at += chars;
-        }
-        Ok(())
-    }
-
-    /// Ends an operation, which must have walked the whole text.
-    pub(crate) fn commit(&mut self, author: Author) -> Result<(), Misfit> {
-        if std::mem::take(&mut self.at) != self.chars {
-            return Err(Misfit);
-        }
-        let (steps_end, chars_after) = (narrow(self.log.steps.len())?, narrow(self.chars)?);
-        self.log.entries.push(Entry {
-            author,
-            steps_end,
-            chars_after,
-        });
-        Ok(())
-    }
-
-    fn ahead(&self, chars: u64) -> Result<usize, Misfit> {
-        usize::try_from(chars)
-            .ok()
-            .filter(|&chars| chars <= self.chars - self.at)
-            .ok_or(Misfit)
-    }
-
-    fn push_step(&mut self, chars: i32) -> Result<(), Misfit> {
-        let (at, text_end) = (narrow(self.at)?, narrow(self.log.step_texts.len())?);
-        self.log.steps.push(Step {
-            at,
-            chars,
-            text_end,
-        });
-        Ok(())
-    }
-}
-
-impl Drop for Recorder<'_> {
-    fn drop(&mut self) {
-        self.log.text = self.buffer.rope().clone();
-    }
-}
-
-fn narrow<T: TryFrom<usize>>(value: usize) -> Result<T, Misfit> {
-    T::try_from(value).map_err(|_| Misfit)
 }
