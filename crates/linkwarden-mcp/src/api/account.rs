@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OnceCell;
 
-use super::{Account, Api, ApiError, Link, UserId, Version, WorkerStats};
+use super::{Account, Api, ApiError, UserId, Version, WorkerStats};
 
 /// An upgrade of the instance is noticed within this time.
 const VERSION_LIFETIME: Duration = Duration::from_secs(10 * 60);
@@ -87,15 +87,5 @@ impl Api {
             }
             Err(error) => Err(error),
         }
-    }
-
-    /// The ten newest links and the ten newest pinned ones, newest first, with their articles.
-    /// The second version of this route is lighter, but omits what the user's layout hides.
-    pub async fn dashboard(&self) -> Result<Vec<Link>, ApiError> {
-        self.fetch(
-            self.request(Method::GET, "/dashboard")
-                .ceiling(super::ARTICLES_CEILING),
-        )
-        .await
     }
 }

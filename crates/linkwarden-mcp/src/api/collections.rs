@@ -6,10 +6,11 @@ use serde_json::json;
 
 use super::client::{not_found_if, unwrap_envelope};
 use super::link_writes::insert;
+use super::records::LinkCount;
 use super::{Api, ApiError, Collection, CollectionId, Feed, FeedId, Member, Record};
 
 /// What this server sets on a collection. Its icon is kept by being left out.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct CollectionFields {
     /// Its name.
     pub name: String,
@@ -36,22 +37,28 @@ impl CollectionFields {
     }
 }
 
+/// What a write goes by. Without it, an update would blank fields and remove members, and a full
+/// collection would look empty.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[expect(dead_code, reason = "decoded only to see that it is there")]
+struct Relied {
+    name: String,
+    description: String,
+    is_public: bool,
+    members: Vec<Member>,
+    #[serde(rename = "_count")]
+    count: LinkCount,
+}
+
 impl Api {
     /// Every collection that the account owns or is a member of.
     pub async fn collections(&self) -> Result<Vec<Collection>, ApiError> {
         self.fetch(self.request(Method::GET, "/collections")).await
     }
 
-    /// As [`Api::collections`], sure to hold what a write goes by: a list without members would
-    /// have an update remove them all, and one without counts would look empty.
+    /// As [`Api::collections`], sure to hold all that a write goes by.
     pub async fn collections_to_edit(&self) -> Result<Vec<Collection>, ApiError> {
-        #[derive(Deserialize)]
-        struct Relied {
-            #[serde(rename = "members")]
-            _members: Vec<Member>,
-            #[serde(rename = "_count")]
-            _count: serde_json::Map<String, serde_json::Value>,
-        }
         let reply = self
             .accepted(self.request(Method::GET, "/collections"))
             .await?;

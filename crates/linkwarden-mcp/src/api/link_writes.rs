@@ -11,7 +11,7 @@ use super::{Api, ApiError, CollectionId, Highlight, HighlightId, Link, LinkId, R
 /// All that a user can set on a link. An update sends it whole, because Linkwarden blanks a name,
 /// description or tag that is left out.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LinkFields {
+pub struct LinkFields<Collection = CollectionId> {
     /// Its title.
     pub name: String,
     /// Its address. Another one deletes the archives.
@@ -19,13 +19,37 @@ pub struct LinkFields {
     /// The user's note.
     pub description: String,
     /// By id only: a name would make a new collection on every call.
-    pub collection: CollectionId,
+    pub collection: Collection,
     /// The names of its tags.
     pub tags: BTreeSet<String>,
     /// Whether the account has pinned it.
     pub pinned: bool,
     /// Its icon's name, weight and colour.
     pub icon: [Option<String>; 3],
+}
+
+impl<Collection> LinkFields<Collection> {
+    /// The same fields in another collection, which a plan may know only as one to be made.
+    pub fn in_collection<Other>(self, collection: Other) -> LinkFields<Other> {
+        let Self {
+            name,
+            url,
+            description,
+            tags,
+            pinned,
+            icon,
+            ..
+        } = self;
+        LinkFields {
+            name,
+            url,
+            description,
+            collection,
+            tags,
+            pinned,
+            icon,
+        }
+    }
 }
 
 impl LinkFields {
@@ -99,7 +123,7 @@ pub struct BulkTarget {
 }
 
 /// A highlight without its id.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct HighlightFields {
     /// Its start and end. A link has one highlight for each pair.
     pub range: (i64, i64),

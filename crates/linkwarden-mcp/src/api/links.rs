@@ -5,10 +5,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::client::{not_found_if, unwrap_envelope};
-use super::{
-    ARTICLES_CEILING, Api, ApiError, ArchiveFormat, CollectionId, Highlight, Link, LinkId, Record,
-    TagId,
-};
+use super::{Api, ApiError, ArchiveFormat, CollectionId, Highlight, Link, LinkId, Record, TagId};
+
+/// The ceiling for a list that carries whole articles.
+const ARTICLES_CEILING: usize = 64 << 20;
 
 /// Which links a list holds.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -59,7 +59,13 @@ struct Resent {
     #[serde(rename = "description")]
     _description: String,
     #[serde(rename = "tags")]
-    _tags: Vec<IgnoredAny>,
+    _tags: Vec<ResentTag>,
+}
+
+#[derive(Deserialize)]
+struct ResentTag {
+    #[serde(rename = "name")]
+    _name: String,
 }
 
 impl Api {

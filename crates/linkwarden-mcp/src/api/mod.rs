@@ -26,6 +26,3 @@ pub use records::{
 };
 pub use tags::{TagOrder, TagPage};
 pub use version::Version;
-
-/// The ceiling for a list that carries whole articles.
-const ARTICLES_CEILING: usize = 64 << 20;

@@ -31,6 +31,13 @@ fn link_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Erro
     or_default(deserializer).map(|count: Count| count.links.unwrap_or(0))
 }
 
+/// A count that must be there, where taking it for zero would hide what a deletion loses.
+#[derive(Deserialize)]
+pub(super) struct LinkCount {
+    #[serde(rename = "links")]
+    _links: u32,
+}
+
 /// A bookmark.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -228,7 +235,7 @@ pub struct Tag {
 }
 
 /// A tag's archive settings. `None` inherits the account's.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TagSettings {
     /// Take a screenshot.

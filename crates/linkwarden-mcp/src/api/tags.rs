@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::client::{not_found_if, unwrap_envelope};
+use super::records::LinkCount;
 use super::{Api, ApiError, Record, Tag, TagId, TagSettings, Version};
 
 /// The orders of the tag list, numbered as the API numbers them.
@@ -35,6 +36,20 @@ pub struct TagPage {
     pub next_cursor: Option<TagId>,
 }
 
+/// A tag without a name or count would pass for a blank or unused one.
+#[derive(Deserialize)]
+struct Relied {
+    #[serde(rename = "name")]
+    _name: String,
+    _count: LinkCount,
+}
+
+#[derive(Deserialize)]
+struct ReliedPage {
+    #[serde(rename = "tags")]
+    _tags: Vec<Relied>,
+}
+
 impl Api {
     /// The page after `cursor` of a list that holds at least the tags whose names contain `search`.
     /// Filter it again: before 2.14.1 `search` is ignored, and before 2.14.0 so is `order`, with
@@ -60,12 +75,11 @@ impl Api {
             request = request.query("cursor", cursor);
         }
         let reply = self.accepted(request).await?;
-        let page: TagPage = match unwrap_envelope(&reply) {
-            Ok(tags) => TagPage {
-                tags,
-                next_cursor: None,
-            },
-            Err(_) => unwrap_envelope(&reply)?,
+        let page = if unwrap_envelope::<Vec<Relied>>(&reply).is_ok() {
+            TagPage { tags: unwrap_envelope(&reply)?, next_cursor: None }
+        } else {
+            unwrap_envelope::<ReliedPage>(&reply)?;
+            unwrap_envelope(&reply)?
         };
         if cursor.is_some() && page.next_cursor == cursor {
             return Err(reply.unexpected("the list of tags does not advance").into());
@@ -90,10 +104,9 @@ impl Api {
     pub async fn tag(&self, id: TagId) -> Result<Tag, ApiError> {
         if self.is_at_least(Version::TAG_AND_WORKER_READS).await? {
             let request = self.request(Method::GET, &format!("/tags/{id}"));
-            return self
-                .fetch(request)
-                .await
-                .map_err(not_found_if("Tag not found", Record::Tag(id)));
+            let reply = self.accepted(request).await.map_err(not_found_if("Tag not found", Record::Tag(id)))?;
+            unwrap_envelope::<Relied>(&reply)?;
+            return unwrap_envelope(&reply);
         }
         let listed = self
             .all_tags("")

@@ -13,6 +13,8 @@ impl Version {
     pub const TAG_BATCHES: Self = Self(2, 13, 0);
     /// Brought `GET /tags/:id` and the worker's statistics.
     pub const TAG_AND_WORKER_READS: Self = Self(2, 14, 0);
+    /// The first to answer with an error when a subscription's URL is not a feed.
+    pub const FEED_ERRORS: Self = Self(2, 14, 0);
 
     /// Reads `v2.16.1`, with or without a suffix such as `-rc.1`.
     pub(super) fn parse(text: &str) -> Option<Self> {
