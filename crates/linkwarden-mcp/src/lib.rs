@@ -11,6 +11,7 @@ mod prompts;
 mod reading;
 mod service;
 mod tools;
+mod write;
 
 pub use reading::run_converter;
 pub use service::Linkwarden;

@@ -7,11 +7,13 @@ use mcp_kit::{Catalogue, Check, Profile, Service, Setup, TokenProfile, ToolError
 use crate::api::{Api, ApiError};
 use crate::mirror::Mirror;
 use crate::reading::Reader;
+use crate::write::Writes;
 
 /// The server.
 pub struct Linkwarden {
     pub(crate) api: Api,
     pub(crate) library: Mirror,
+    pub(crate) writes: Writes,
     pub(crate) reader: Reader,
 }
 
@@ -45,6 +47,7 @@ impl Service for Linkwarden {
 
     fn new(setup: Setup) -> Self {
         Self {
+            writes: Writes::new(&setup),
             api: Api::new(setup.upstream),
             library: Mirror::default(),
             reader: Reader::default(),

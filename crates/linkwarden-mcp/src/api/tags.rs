@@ -76,7 +76,10 @@ impl Api {
         }
         let reply = self.accepted(request).await?;
         let page = if unwrap_envelope::<Vec<Relied>>(&reply).is_ok() {
-            TagPage { tags: unwrap_envelope(&reply)?, next_cursor: None }
+            TagPage {
+                tags: unwrap_envelope(&reply)?,
+                next_cursor: None,
+            }
         } else {
             unwrap_envelope::<ReliedPage>(&reply)?;
             unwrap_envelope(&reply)?
@@ -104,7 +107,10 @@ impl Api {
     pub async fn tag(&self, id: TagId) -> Result<Tag, ApiError> {
         if self.is_at_least(Version::TAG_AND_WORKER_READS).await? {
             let request = self.request(Method::GET, &format!("/tags/{id}"));
-            let reply = self.accepted(request).await.map_err(not_found_if("Tag not found", Record::Tag(id)))?;
+            let reply = self
+                .accepted(request)
+                .await
+                .map_err(not_found_if("Tag not found", Record::Tag(id)))?;
             unwrap_envelope::<Relied>(&reply)?;
             return unwrap_envelope(&reply);
         }

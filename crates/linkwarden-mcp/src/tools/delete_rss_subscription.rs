@@ -1,0 +1,49 @@
+//! `delete_rss_subscription`.
+
+use mcp_kit::{Spec, ToolError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::api::FeedId;
+use crate::write::{Change, Claim, Item, Plan, Reader, SingleReport, Status, WriteTool};
+
+pub(crate) struct DeleteRssSubscription;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Input {
+    rss_subscription_id: FeedId,
+}
+
+impl WriteTool for DeleteRssSubscription {
+    type Input = Input;
+    type Output = SingleReport;
+    const SPEC: Spec = Spec::write(
+        "delete_rss_subscription",
+        "Unsubscribe from a feed",
+        "Unsubscribe from a feed. The links that it saved stay. Asks first.",
+    )
+    .destructive()
+    .idempotent();
+
+    fn claims(_: &Input) -> Vec<Claim> {
+        Vec::new()
+    }
+
+    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+        let id = input.rss_subscription_id;
+        let (mut plan, feeds) = tokio::try_join!(reader.plan_without_collections(), async {
+            Ok(reader.api.feeds().await?)
+        })?;
+        let feed = feeds.into_iter().find(|feed| feed.id == id);
+        let feed = feed.ok_or_else(|| {
+            ToolError::new(format!(
+                "RSS subscription {id} was not found in this account. Check the id."
+            ))
+        })?;
+        plan.report_change(
+            Item::of(id.0, Status::Deleted).named(&feed.name),
+            Change::DeleteFeed(feed),
+        );
+        Ok(plan)
+    }
+}

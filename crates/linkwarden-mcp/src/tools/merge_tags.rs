@@ -1,0 +1,58 @@
+//! `merge_tags`.
+
+use mcp_kit::{Spec, ToolError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::api::TagId;
+use crate::write::input::{self, SHORT};
+use crate::write::{Claim, Plan, Reader, SingleReport, TagMerge, WriteTool};
+
+pub(crate) struct MergeTags;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Input {
+    #[schemars(length(min = 1, max = 50))]
+    tag_ids: Vec<TagId>,
+    /// A new name, or exactly that of an existing tag, which keeps its links and archive settings
+    new_name: String,
+}
+
+impl WriteTool for MergeTags {
+    type Input = Input;
+    type Output = SingleReport;
+    const SPEC: Spec = Spec::write(
+        "merge_tags",
+        "Merge tags",
+        "Replace tags by one tag, on all their links. Returns its id, which may be new. Asks first.",
+    )
+    .destructive();
+
+    fn claims(_: &Input) -> Vec<Claim> {
+        vec![Claim::Tags]
+    }
+
+    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+        let names = [input::name("new_name", &input.new_name, SHORT)?];
+        let ids = input::distinct(&input.tag_ids);
+        let (mut plan, found, namesakes) =
+            tokio::try_join!(reader.plan(), reader.tags(&ids), reader.tags_named(&names))?;
+        let [into] = names;
+        let tags = ids
+            .into_iter()
+            .map(|id| plan.own_among(&found, id))
+            .collect::<Result<_, _>>()?;
+        plan.know_tags(namesakes);
+        reader
+            .plan_merges(
+                &mut plan,
+                vec![TagMerge {
+                    tags,
+                    into,
+                    note: None,
+                }],
+            )
+            .await?;
+        Ok(plan)
+    }
+}

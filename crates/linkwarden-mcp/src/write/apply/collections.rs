@@ -1,0 +1,213 @@
+//! Applying and verifying changes to collections and feeds.
+
+use std::sync::atomic::Ordering;
+
+use super::outcome::settle;
+use super::{Failure, Made, Outcome, Run};
+use crate::api::{ApiError, Collection, CollectionFields, CollectionId, Feed, FeedId, Version};
+use crate::library::fold::caseless;
+use crate::write::{Claim, Status};
+
+impl Run<'_> {
+    /// Makes the collection, unless another call has done so since this one read the list.
+    pub(super) async fn create_collection(
+        &self,
+        fields: &CollectionFields,
+        parent: Option<CollectionId>,
+    ) -> Result<Outcome, Failure> {
+        let is_it = |c: &Collection| {
+            let is_new = self.plan.tree.get(c.id).is_none();
+            is_new
+                && c.parent_id == parent
+                && caseless(&c.name) == caseless(&fields.name)
+                && (parent.is_some() || c.owner_id == self.plan.me)
+        };
+        let _naming = self.writes.names.acquire(vec![Claim::Tree]).await;
+        let attempts = &self.writes.collections_made;
+        let list_is_whole =
+            attempts.load(Ordering::Relaxed) == self.collections_seen.load(Ordering::Relaxed);
+        if !list_is_whole
+            && let Some(existing) = self.api.collections().await?.into_iter().find(is_it)
+        {
+            return Ok(Outcome::Needless(existing.into()));
+        }
+        let sent = self
+            .api
+            .create_collection(&CollectionFields {
+                parent,
+                ..fields.clone()
+            })
+            .await;
+        let created = settle(sent, async {
+            Ok(self.witness.collections().await?.into_iter().find(is_it))
+        })
+        .await;
+        attempts.fetch_add(1, Ordering::Relaxed);
+        self.collections_seen.fetch_add(1, Ordering::Relaxed);
+        created.map(|collection| Outcome::Done(collection.into()))
+    }
+
+    async fn reread(&self, id: CollectionId) -> Result<Option<Collection>, ApiError> {
+        Ok(self
+            .witness
+            .collections_to_edit()
+            .await?
+            .into_iter()
+            .find(|collection| collection.id == id))
+    }
+
+    pub(super) async fn update_collection(
+        &self,
+        before: &Collection,
+        fields: &CollectionFields,
+    ) -> Result<Made, Failure> {
+        let keeps_members = |now: &Collection| {
+            before
+                .members
+                .iter()
+                .all(|member| now.members.contains(member))
+        };
+        let is_done = |now: &Collection| CollectionFields::of(now) == *fields && keeps_members(now);
+        let error = match self.api.update_collection(before, fields).await {
+            Ok(now) if is_done(&now) => return Ok(now.into()),
+            Err(error) if !error.may_have_landed() => return Err(error.into()),
+            other => other.err(),
+        };
+        let now = self.reread(before.id).await;
+        let failure = match &error {
+            Some(error) => Failure::of_write(error, now.is_ok()),
+            None => Failure::new(
+                Status::Unknown,
+                "Linkwarden reported success, but the collection differs from what was sent.",
+            ),
+        };
+        match now {
+            Ok(Some(now)) if is_done(&now) => Ok(now.into()),
+            Ok(Some(now)) if !keeps_members(&now) => {
+                Err(self.restore_members(before, now, failure).await)
+            }
+            _ => Err(failure),
+        }
+    }
+
+    /// An update removes the members first, and one that then fails leaves it at that.
+    async fn restore_members(
+        &self,
+        before: &Collection,
+        now: Collection,
+        failure: Failure,
+    ) -> Failure {
+        let fields = CollectionFields::of(&now);
+        if self
+            .witness
+            .update_collection(
+                &Collection {
+                    members: before.members.clone(),
+                    ..now
+                },
+                &fields,
+            )
+            .await
+            .is_ok()
+        {
+            return failure;
+        }
+        let members = serde_json::to_string(&before.members).unwrap_or_default();
+        let message = format!(
+            "{} The collection has lost its members. Share it again in Linkwarden with: {members}",
+            failure.message
+        );
+        Failure {
+            status: Status::Partial,
+            message,
+            ..failure
+        }
+    }
+
+    pub(super) async fn delete_collection(&self, id: CollectionId) -> Result<Made, Failure> {
+        let sent = self.api.delete_collection(id).await;
+        let broke_off = matches!(sent, Err(ApiError::Internal(_)));
+        let gone = settle(sent, async {
+            Ok(self.reread(id).await?.is_none().then_some(()))
+        })
+        .await;
+        gone.map(|()| Made::Nothing)
+            .map_err(|failure| match broke_off {
+                // Linkwarden deletes from the leaves up, and not in one transaction.
+                true => Failure::new(
+                    Status::Unknown,
+                    format!(
+                        "{} Some of what was in it may be gone. Check before repeating.",
+                        failure.message
+                    ),
+                ),
+                false => failure,
+            })
+    }
+
+    pub(super) async fn delete_empty_collection(&self, id: CollectionId) -> Result<Made, Failure> {
+        let all = self.api.collections_to_edit().await?;
+        if all
+            .iter()
+            .any(|c| c.parent_id == Some(id) || (c.id == id && c.link_count > 0))
+        {
+            return Err(Failure::new(Status::Kept, "It is not empty."));
+        }
+        self.delete_collection(id).await
+    }
+
+    pub(super) async fn create_feed(
+        &self,
+        name: &str,
+        url: &str,
+        collection: CollectionId,
+    ) -> Result<Made, Failure> {
+        let stored = || async {
+            Ok::<_, ApiError>(
+                self.witness
+                    .feeds()
+                    .await?
+                    .into_iter()
+                    .find(|feed: &Feed| feed.name == name),
+            )
+        };
+        let reports_errors = self.api.is_at_least(Version::FEED_ERRORS).await?;
+        match self.api.create_feed(name, url, collection).await {
+            Err(ApiError::Internal(_)) => {}
+            Ok(_)
+                if !reports_errors
+                    && stored().await.is_ok_and(|feed| {
+                        feed.is_some_and(|feed| feed.last_build_date.is_none())
+                    }) => {}
+            sent => return settle(sent, stored()).await.map(|feed| Made::Id(feed.id.0)),
+        }
+        // What cannot be read as a feed is stored all the same.
+        const NOT_A_FEED: &str = "Linkwarden could not read a feed at that URL. Check that it is RSS or Atom, with dated items.";
+        let removed = match stored().await {
+            Ok(Some(feed)) => self.delete_feed(feed.id).await.is_ok(),
+            Ok(None) => true,
+            Err(_) => false,
+        };
+        Err(match removed {
+            true => Failure::new(Status::Failed, NOT_A_FEED),
+            false => Failure::new(
+                Status::Unknown,
+                format!("{NOT_A_FEED} It may have stored the subscription; if so, delete it."),
+            ),
+        })
+    }
+
+    pub(super) async fn delete_feed(&self, id: FeedId) -> Result<Made, Failure> {
+        let sent = self.api.delete_feed(id).await;
+        let gone = async {
+            Ok(self
+                .witness
+                .feeds()
+                .await?
+                .iter()
+                .all(|feed| feed.id != id)
+                .then_some(()))
+        };
+        settle(sent, gone).await.map(|()| Made::Nothing)
+    }
+}

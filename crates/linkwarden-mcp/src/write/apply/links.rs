@@ -1,0 +1,306 @@
+//! Applying and verifying changes to links and their highlights.
+
+use super::outcome::{judge, settle};
+use super::{Failure, Made, Outcome, Outcomes, Run};
+use crate::api::{
+    ApiError, ArchiveState, BulkEdit, BulkTarget, Highlight, HighlightFields, HighlightId, Link,
+    LinkFields, LinkFilter, LinkId, Record, UserId, if_found,
+};
+use crate::write::Status;
+use crate::write::change::{LinkCreation, LinkEdit, StepId};
+use crate::write::reader::read_links;
+
+impl Run<'_> {
+    pub(super) async fn create_link(
+        &self,
+        step: StepId,
+        creation: &LinkCreation,
+        earlier: &Outcomes,
+    ) -> Result<Outcome, Failure> {
+        let fields = creation
+            .fields
+            .clone()
+            .in_collection(earlier.collection(creation.fields.collection)?);
+        let naming = self.claim_tag_names(&creation.new_tags).await;
+        let sent = self.api.create_link(&fields).await;
+        drop(naming);
+        // Copies of one URL are made one after another, so that each can be told from the last.
+        let needs = self
+            .plan
+            .steps
+            .get(step.0)
+            .into_iter()
+            .flat_map(|step| &step.needs);
+        let twins = needs.filter_map(|need| match earlier.made(*need)? {
+            Made::Link(link) => Some(link.id),
+            _ => None,
+        });
+        let newer_than = twins.max().max(creation.newer_than);
+        let link = settle(sent, async {
+            let filter = LinkFilter {
+                collection: Some(fields.collection),
+                ..LinkFilter::default()
+            };
+            let newest = self.witness.search_page(&filter, None).await?.links;
+            Ok(newest
+                .into_iter()
+                .find(|link| link.url == fields.as_stored().url && Some(link.id) > newer_than))
+        })
+        .await?;
+        // Creation takes no pin or icon, and fills in an empty title.
+        if creation.restores.is_none() || LinkFields::of(&link) == fields.as_stored() {
+            return Ok(Outcome::Done(link.into()));
+        }
+        Ok(
+            match self.write_fields(&link, creation.owner, &fields).await {
+                Ok(link) => Outcome::Done(link.into()),
+                Err(failure) => {
+                    let message = format!(
+                        "The link is back, but perhaps without its pin or icon. {}",
+                        failure.message
+                    );
+                    Outcome::Flawed(
+                        link.into(),
+                        Failure {
+                            status: Status::Partial,
+                            message,
+                            ..failure
+                        },
+                    )
+                }
+            },
+        )
+    }
+
+    pub(super) async fn edit_link(
+        &self,
+        edit: &LinkEdit,
+        earlier: &Outcomes,
+    ) -> Result<Made, Failure> {
+        let fields = edit
+            .after
+            .clone()
+            .in_collection(earlier.collection(edit.after.collection)?);
+        let _naming = self.claim_tag_names(&edit.new_tags).await;
+        self.write_fields(&edit.before, edit.owner, &fields)
+            .await
+            .map(Made::from)
+    }
+
+    /// A member's pin and other fields take a request each, because Linkwarden drops the fields
+    /// when they come together.
+    async fn write_fields(
+        &self,
+        link: &Link,
+        owner: UserId,
+        fields: &LinkFields,
+    ) -> Result<Link, Failure> {
+        let unpinned = LinkFields {
+            pinned: link.pinned,
+            ..fields.clone()
+        };
+        if owner == self.plan.me || fields.pinned == link.pinned || unpinned == LinkFields::of(link)
+        {
+            return self.put(link, owner, fields).await;
+        }
+        let edited = self.put(link, owner, &unpinned).await?;
+        self.put(&edited, owner, fields)
+            .await
+            .map_err(|failure| Failure {
+                status: Status::Partial,
+                message: format!("All but the pin was changed. {}", failure.message),
+                ..failure
+            })
+    }
+
+    async fn put(&self, link: &Link, owner: UserId, fields: &LinkFields) -> Result<Link, Failure> {
+        let me = self.plan.me;
+        // A member's reply leaves out the pin, and after pinning the tags too.
+        let sent = match (fields.pinned != link.pinned, owner == me) {
+            (true, true) => self.api.pin_link(link.id, owner, fields, me).await,
+            (true, false) => self
+                .api
+                .pin_link(link.id, owner, fields, me)
+                .await
+                .map(|_| Link {
+                    pinned: fields.pinned,
+                    ..link.clone()
+                }),
+            (false, _) => self
+                .api
+                .update_link(link.id, owner, fields)
+                .await
+                .map(|new| Link {
+                    pinned: link.pinned,
+                    ..new
+                }),
+        };
+        let read = || async { if_found(self.witness.link_to_edit(link.id).await) };
+        let written = settle(sent, async {
+            Ok(read().await?.filter(|link| has(link, fields)))
+        })
+        .await?;
+        if has(&written, fields) {
+            return Ok(written);
+        }
+        let reread = read().await.ok().flatten().filter(|link| has(link, fields));
+        reread.ok_or_else(|| {
+            Failure::new(
+                Status::Partial,
+                "Linkwarden reported success, but the link differs from what was sent. Read it.",
+            )
+        })
+    }
+
+    pub(super) async fn edit_links(
+        &self,
+        bulk: &BulkEdit,
+        edits: &[&LinkEdit],
+        earlier: &Outcomes,
+    ) -> Vec<Outcome> {
+        let target = |edit: &&LinkEdit| BulkTarget {
+            id: edit.before.id,
+            owner: edit.owner,
+            fields: LinkFields::of(&edit.before),
+        };
+        let targets: Vec<_> = edits.iter().map(target).collect();
+        let error = self.api.update_links(&targets, bulk).await.err();
+        let ids: Vec<_> = targets.iter().map(|target| target.id).collect();
+        let now = read_links(
+            if error.is_some() {
+                &self.witness
+            } else {
+                self.api
+            },
+            &ids,
+        )
+        .await
+        .ok();
+        let outcome = |edit: &&LinkEdit| match (&now, &error) {
+            (Some(now), _) if !now.contains_key(&edit.before.id) => Outcome::Failed(
+                Failure::of_write(&ApiError::NotFound(Record::Link(edit.before.id)), true),
+            ),
+            // This refusal is about some of the links, and the others were changed.
+            (None, Some(error)) if error.is_refusal(&[400]) => Outcome::Failed(Failure::new(
+                Status::Unknown,
+                format!("{error} Which links changed could not be read back."),
+            )),
+            _ => {
+                let is_done = |link: &&Link| {
+                    earlier
+                        .collection(edit.after.collection)
+                        .is_ok_and(|place| has(link, &edit.after.clone().in_collection(place)))
+                };
+                judge(
+                    error.as_ref(),
+                    now.as_ref().map(|now| {
+                        now.get(&edit.before.id)
+                            .filter(is_done)
+                            .cloned()
+                            .map(Made::from)
+                    }),
+                )
+            }
+        };
+        edits.iter().map(outcome).collect()
+    }
+
+    pub(super) async fn delete_links(&self, links: &[&Link]) -> Vec<Outcome> {
+        let ids: Vec<_> = links.iter().map(|link| link.id).collect();
+        let sent = self.api.delete_links(&ids).await;
+        // All go or none, so one tells for all.
+        let all_gone = async {
+            let Some(first) = ids.first() else {
+                return Ok(None);
+            };
+            Ok(if_found(self.witness.link_to_edit(*first).await)?
+                .is_none()
+                .then_some(()))
+        };
+        let outcome = settle(sent, all_gone)
+            .await
+            .map_or_else(Outcome::Failed, |()| Outcome::Done(Made::Nothing));
+        vec![outcome; links.len()]
+    }
+
+    pub(super) async fn rearchive(&self, link: &Link) -> Result<Made, Failure> {
+        let sent = self.api.rearchive_link(link.id).await;
+        let requeued = async {
+            Ok(was_requeued(link, &self.witness.link_to_edit(link.id).await?).then_some(()))
+        };
+        settle(sent, requeued).await.map(|()| Made::Nothing)
+    }
+
+    pub(super) async fn delete_archives(&self, links: &[&Link]) -> Vec<Outcome> {
+        let ids: Vec<_> = links.iter().map(|link| link.id).collect();
+        // The reply comes before the deletion, so there is nothing yet to verify a success by.
+        let Err(error) = self.api.delete_archives(&ids).await else {
+            return vec![Outcome::Done(Made::Nothing); links.len()];
+        };
+        let now = if error.may_have_landed() {
+            read_links(&self.witness, &ids).await.ok()
+        } else {
+            None
+        };
+        let seen = |link: &Link| {
+            now.as_ref().map(|now| {
+                now.get(&link.id)
+                    .filter(|now| was_requeued(link, now))
+                    .map(|_| Made::Nothing)
+            })
+        };
+        links
+            .iter()
+            .map(|link| judge(Some(&error), seen(link)))
+            .collect()
+    }
+
+    pub(super) async fn put_highlight(
+        &self,
+        link: LinkId,
+        fields: &HighlightFields,
+    ) -> Result<Made, Failure> {
+        let sent = self.api.put_highlight(link, fields).await;
+        // Linkwarden trims the passage, and keeps the old one when it updates a highlight.
+        let is_it = |highlight: &Highlight| {
+            HighlightFields {
+                text: fields.text.clone(),
+                ..HighlightFields::of(highlight)
+            } == *fields
+        };
+        let found = async { Ok(self.witness.highlights(link).await?.into_iter().find(is_it)) };
+        settle(sent, found)
+            .await
+            .map(|highlight| Made::Id(highlight.id.0))
+    }
+
+    pub(super) async fn delete_highlight(
+        &self,
+        link: LinkId,
+        id: HighlightId,
+    ) -> Result<Made, Failure> {
+        let sent = self.api.delete_highlight(id).await;
+        let gone = async {
+            Ok(self
+                .witness
+                .highlights(link)
+                .await?
+                .iter()
+                .all(|highlight| highlight.id != id)
+                .then_some(()))
+        };
+        settle(sent, gone).await.map(|()| Made::Nothing)
+    }
+}
+
+fn has(link: &Link, fields: &LinkFields) -> bool {
+    LinkFields::of(link).as_stored() == fields.as_stored()
+}
+
+fn was_requeued(before: &Link, now: &Link) -> bool {
+    now.last_preserved != before.last_preserved
+        || now
+            .archives()
+            .into_iter()
+            .all(|state| *state == ArchiveState::Waiting)
+}

@@ -1,0 +1,571 @@
+//! Plans an entry of the history against the library as it is now.
+
+use std::collections::HashMap;
+
+use mcp_kit::ToolError;
+use tokio::try_join;
+
+use super::change::{Change, LinkCreation, Ref, StepId};
+use super::history::Reversal;
+use super::question::count;
+use super::{Destination, Item, Plan, Problem, Reader, Right, Status, holds_upload};
+use crate::api::{
+    CollectionFields, CollectionId, Feed, Highlight, HighlightFields, Link, LinkFields, LinkId,
+    Tag, TagSettings,
+};
+
+/// Plans to take back the change `id`, or the last one.
+pub(crate) async fn plan_undo(reader: &Reader<'_>, id: Option<u32>) -> Result<Plan, ToolError> {
+    let history = reader
+        .service
+        .writes
+        .history
+        .as_ref()
+        .ok_or_else(|| ToolError::new("This process keeps no history."))?;
+    let (id, reversals) = history.lock().find(id)?;
+    let mut plan = plan_reversals(reader, &reversals).await?;
+    plan.undoes = Some(id);
+    Ok(plan)
+}
+
+/// A plan with one item for each reversal, in their order.
+pub(super) async fn plan_reversals(
+    reader: &Reader<'_>,
+    reversals: &[Reversal],
+) -> Result<Plan, ToolError> {
+    let wanted = Wanted::by(reversals);
+    let feeds = async {
+        Ok(if wanted.feeds {
+            reader.api.feeds().await?
+        } else {
+            Vec::new()
+        })
+    };
+    let newest = async {
+        if wanted.newest_link {
+            reader.newest_link().await
+        } else {
+            Ok(None)
+        }
+    };
+    let (mut plan, links, tags, feeds, newest) = try_join!(
+        reader.plan(),
+        reader.links(&wanted.links),
+        reader.tags_named(&wanted.tags),
+        feeds,
+        newest
+    )?;
+    let marked: Vec<_> = wanted
+        .highlights
+        .into_iter()
+        .filter(|id| links.contains_key(id))
+        .collect();
+    let highlights = reader.highlights(&marked).await?;
+    plan.know_tags(tags);
+
+    let mut undo = Undo {
+        plan,
+        links: &links,
+        highlights,
+        feeds,
+        newest,
+        restorations: Vec::new(),
+        last_copies: HashMap::new(),
+    };
+    for reversal in reversals {
+        let item = item_for(reversal);
+        let planned = undo.plan(reversal, item.clone());
+        undo.plan
+            .report(planned.unwrap_or_else(|problem| item.failing(problem)));
+    }
+    // What a merge of duplicates gave to the kept link leaves it only once the others are back.
+    let edits: Vec<_> = undo
+        .plan
+        .numbered()
+        .filter(|(_, step)| matches!(step.change, Change::EditLink(_)))
+        .map(|(id, _)| id)
+        .collect();
+    for edit in edits {
+        undo.plan.require(edit, undo.restorations.iter().copied());
+    }
+    Ok(undo.plan)
+}
+
+/// What has to be read.
+#[derive(Default)]
+struct Wanted {
+    links: Vec<LinkId>,
+    highlights: Vec<LinkId>,
+    tags: Vec<String>,
+    feeds: bool,
+    newest_link: bool,
+}
+
+impl Wanted {
+    fn by(reversals: &[Reversal]) -> Self {
+        let mut wanted = Self::default();
+        for reversal in reversals {
+            wanted.links.extend(reversal.clone().links().iter());
+            match reversal {
+                Reversal::RemoveLink { id, .. } | Reversal::RevertHighlight { link: id, .. } => {
+                    wanted.highlights.push(*id)
+                }
+                Reversal::RevertLink { before, after, .. } => wanted
+                    .tags
+                    .extend(before.tags.difference(&after.tags).cloned()),
+                Reversal::RestoreLink { id, fields, .. } => {
+                    wanted.highlights.push(*id);
+                    wanted.tags.extend(fields.tags.iter().cloned());
+                    wanted.newest_link = true;
+                }
+                Reversal::RemoveTag { name, .. }
+                | Reversal::RevertTagSettings { name, .. }
+                | Reversal::RestoreTag { name, .. } => {
+                    wanted.tags.push(name.clone());
+                }
+                Reversal::RenameTag { now, before } => {
+                    wanted.tags.extend([now.clone(), before.clone()])
+                }
+                Reversal::RemoveCollection { .. } | Reversal::RemoveFeed(_) => wanted.feeds = true,
+                Reversal::Untag { .. } | Reversal::RevertCollection { .. } => {}
+            }
+        }
+        wanted
+    }
+}
+
+fn item_for(reversal: &Reversal) -> Item {
+    let (kind, item) = match reversal {
+        Reversal::RemoveLink { id, .. } => ("link", Item::of(id.0, Status::Deleted)),
+        Reversal::RevertLink { id, .. } | Reversal::RestoreLink { id, .. } => {
+            ("link", Item::of(id.0, Status::Restored))
+        }
+        Reversal::RemoveTag { name, .. } => ("tag", Item::new(Status::Deleted).named(name)),
+        Reversal::RevertTagSettings { name, .. }
+        | Reversal::RenameTag { before: name, .. }
+        | Reversal::RestoreTag { name, .. } => ("tag", Item::new(Status::Restored).named(name)),
+        Reversal::Untag { name, .. } => ("tag", Item::new(Status::Updated).named(name)),
+        Reversal::RemoveCollection { id, .. } => ("collection", Item::of(id.0, Status::Deleted)),
+        Reversal::RevertCollection { id, .. } => ("collection", Item::of(id.0, Status::Restored)),
+        Reversal::RemoveFeed(id) => ("rss_subscription", Item::of(id.0, Status::Deleted)),
+        Reversal::RevertHighlight { before: None, .. } => ("highlight", Item::new(Status::Deleted)),
+        Reversal::RevertHighlight { .. } => ("highlight", Item::new(Status::Restored)),
+    };
+    Item {
+        kind: Some(kind),
+        ..item
+    }
+}
+
+fn conflict(what: &str) -> Problem {
+    Problem {
+        status: Status::Conflict,
+        message: format!("{what}, so it was left alone."),
+    }
+}
+
+fn kept(why: &str) -> Problem {
+    Problem {
+        status: Status::Kept,
+        message: why.to_owned(),
+    }
+}
+
+fn as_it_was(item: Item) -> Result<Item, Problem> {
+    Ok(Item {
+        status: Status::Unchanged,
+        ..item
+    })
+}
+
+const EDITED: &str = "It has been edited since";
+const GONE: &str = "It has been deleted or renamed since";
+
+/// The library as just read, and the plan so far.
+struct Undo<'a> {
+    plan: Plan,
+    links: &'a HashMap<LinkId, Link>,
+    highlights: HashMap<LinkId, Vec<Highlight>>,
+    feeds: Vec<Feed>,
+    newest: Option<LinkId>,
+    restorations: Vec<StepId>,
+    last_copies: HashMap<Option<String>, StepId>,
+}
+
+impl Undo<'_> {
+    fn plan(&mut self, reversal: &Reversal, item: Item) -> Result<Item, Problem> {
+        match reversal {
+            Reversal::RemoveLink { id, fields } => self.remove_link(*id, fields, item),
+            Reversal::RevertLink { id, before, after } => {
+                self.revert_link(*id, before, after, item)
+            }
+            Reversal::RestoreLink {
+                id,
+                fields,
+                highlights,
+            } => self.restore_link(*id, fields, highlights, item),
+            Reversal::RemoveTag { name, settings } => self.remove_tag(name, *settings, item),
+            Reversal::RevertTagSettings {
+                name,
+                before,
+                after,
+            } => match self.plan.own_tag(name).map(|tag| tag.settings) {
+                None => Err(conflict(GONE)),
+                Some(now) if now != *after && now != *before => Err(conflict(EDITED)),
+                Some(_) => Ok(item.by([self.plan.put_tag(name, *before)])),
+            },
+            Reversal::RenameTag { now, before } => match (
+                self.plan.own_tag(now).cloned(),
+                self.plan.own_tag(before).is_some(),
+            ) {
+                (Some(tag), false) => Ok(item.by([self.plan.push(Change::RenameTag {
+                    tag,
+                    name: before.clone(),
+                })])),
+                (Some(_), true) => Err(conflict("Another tag has its old name now")),
+                (None, true) => as_it_was(item),
+                (None, false) => Err(conflict(GONE)),
+            },
+            Reversal::RestoreTag {
+                name,
+                settings,
+                links,
+                merged_into,
+            } => Ok(self.restore_tag(name, *settings, links, merged_into.as_deref(), item)),
+            Reversal::Untag { name, links } => {
+                let (steps, _) = self.retag(links, |_, fields| fields.tags.remove(name));
+                if steps.is_empty() {
+                    as_it_was(item)
+                } else {
+                    Ok(item
+                        .noting(format!("Taken off {}.", count(steps.len(), "link")))
+                        .by(steps))
+                }
+            }
+            Reversal::RemoveCollection { id, fields } => self.remove_collection(*id, fields, item),
+            Reversal::RevertCollection { id, before, after } => {
+                match self.plan.tree.get(*id).map(CollectionFields::of) {
+                    None => Err(conflict("It has been deleted since")),
+                    Some(now) if now != *after && now != *before => Err(conflict(EDITED)),
+                    Some(_) => Ok(item.by([self.plan.update_collection(*id, before.clone())?])),
+                }
+            }
+            Reversal::RemoveFeed(id) => match self.feeds.iter().find(|feed| feed.id == *id) {
+                Some(feed) => Ok(item
+                    .noting("The links that it saved stay.")
+                    .by([self.plan.push(Change::DeleteFeed(feed.clone()))])),
+                None => as_it_was(item),
+            },
+            Reversal::RevertHighlight {
+                link,
+                before,
+                after,
+            } => self.revert_highlight(*link, before.as_ref(), after.as_ref(), item),
+        }
+    }
+
+    fn remove_link(
+        &mut self,
+        id: LinkId,
+        fields: &LinkFields,
+        item: Item,
+    ) -> Result<Item, Problem> {
+        let Some(link) = self.links.get(&id) else {
+            return as_it_was(item);
+        };
+        let is_marked = self
+            .highlights
+            .get(&id)
+            .is_some_and(|highlights| !highlights.is_empty());
+        if LinkFields::of(link).as_stored() != fields.as_stored() || is_marked || holds_upload(link)
+        {
+            return Err(conflict(EDITED));
+        }
+        self.plan.check_right(link.collection_id, Right::Delete)?;
+        Ok(item.by([self.plan.push(Change::DeleteLink {
+            link: link.clone(),
+            highlights: Some(Vec::new()),
+        })]))
+    }
+
+    fn revert_link(
+        &mut self,
+        id: LinkId,
+        before: &LinkFields,
+        after: &LinkFields,
+        item: Item,
+    ) -> Result<Item, Problem> {
+        let link = self
+            .links
+            .get(&id)
+            .ok_or_else(|| conflict("It has been deleted since"))?;
+        // The change may have stopped short of the pin, or not have landed at all.
+        let now = LinkFields::of(link).as_stored();
+        if ![
+            after.clone(),
+            LinkFields {
+                pinned: before.pinned,
+                ..after.clone()
+            },
+            before.as_stored(),
+        ]
+        .contains(&now)
+        {
+            return Err(conflict(EDITED));
+        }
+        self.plan
+            .collection(before.collection)
+            .map_err(|_| conflict("The collection that it was in is gone"))?;
+        Ok(item.by([self.plan.set_fields(
+            link,
+            before.clone().in_collection(Ref::Known(before.collection)),
+        )?]))
+    }
+
+    fn restore_link(
+        &mut self,
+        id: LinkId,
+        fields: &LinkFields,
+        highlights: &[HighlightFields],
+        item: Item,
+    ) -> Result<Item, Problem> {
+        let (item, step, link) = match self.links.get(&id) {
+            // It never went, or an earlier try brought it back without finishing.
+            Some(link) => {
+                let mut now = self.plan.planned_fields(link);
+                now.pinned |= fields.pinned;
+                if now.icon.iter().all(Option::is_none) {
+                    now.icon = fields.icon.clone();
+                }
+                (item, self.plan.set_fields(link, now)?, Ref::Known(id))
+            }
+            None => {
+                let (item, step) = self.recreate_link(id, fields, item)?;
+                (item, step, Ref::MadeBy(step))
+            }
+        };
+        let present: Vec<_> = self
+            .highlights
+            .get(&id)
+            .into_iter()
+            .flatten()
+            .map(|now| HighlightFields::of(now).range)
+            .collect();
+        let missing = highlights
+            .iter()
+            .filter(|highlight| !present.contains(&highlight.range));
+        let marks = missing.map(|fields| {
+            self.plan.push_after(
+                Change::PutHighlight {
+                    link,
+                    before: None,
+                    fields: fields.clone(),
+                },
+                vec![step],
+            )
+        });
+        Ok(item.by([step].into_iter().chain(marks)))
+    }
+
+    fn recreate_link(
+        &mut self,
+        id: LinkId,
+        fields: &LinkFields,
+        item: Item,
+    ) -> Result<(Item, StepId), Problem> {
+        let item = item.noting("It has a new id and date, and not its old archives or uploads.");
+        let (item, (place, owner)) = match self.plan.place(&Destination::Id(fields.collection)) {
+            Ok(place) => (item, place),
+            Err(_) => (
+                item.noting("Its collection is gone or closed, so it is in Unorganized."),
+                self.plan.place(&Destination::Unfiled)?,
+            ),
+        };
+        let creation = LinkCreation {
+            fields: fields.clone().in_collection(place),
+            owner,
+            new_tags: Vec::new(),
+            newer_than: self.newest,
+            restores: Some(id),
+        };
+        let needs = place
+            .maker()
+            .into_iter()
+            .chain(self.last_copies.get(&fields.url).copied())
+            .collect();
+        let step = self.plan.push_after(Change::CreateLink(creation), needs);
+        self.last_copies.insert(fields.url.clone(), step);
+        self.restorations.push(step);
+        Ok((item, step))
+    }
+
+    /// Edits the links for which `change` says so. Gives their steps, and how many were left alone.
+    fn retag(
+        &mut self,
+        ids: &[LinkId],
+        change: impl Fn(&Link, &mut LinkFields<Ref<CollectionId>>) -> bool,
+    ) -> (Vec<StepId>, usize) {
+        let edit = |id| {
+            let link = self.links.get(id)?;
+            let mut fields = self.plan.planned_fields(link);
+            change(link, &mut fields).then(|| self.plan.set_fields(link, fields).ok())?
+        };
+        let steps: Vec<_> = ids.iter().filter_map(edit).collect();
+        let left_alone = ids.len() - steps.len();
+        (steps, left_alone)
+    }
+
+    fn restore_tag(
+        &mut self,
+        name: &str,
+        settings: TagSettings,
+        links: &[LinkId],
+        merged_into: Option<&str>,
+        item: Item,
+    ) -> Item {
+        // A tag of that name that has been given settings since keeps them.
+        let newer = self
+            .plan
+            .own_tag(name)
+            .map(|tag| tag.settings)
+            .filter(|newer| *newer != TagSettings::default());
+        let tag = self.plan.put_tag(name, newer.unwrap_or(settings));
+        let (edits, left_alone) = self.retag(links, |link, fields| {
+            fields.tags.insert(name.to_owned());
+            merged_into.is_none_or(|target| {
+                link.tags
+                    .iter()
+                    .any(|tag| tag.name == target || tag.name == name)
+            })
+        });
+        let item = item.by([tag].into_iter().chain(edits));
+        match left_alone {
+            0 => item,
+            _ => item.noting(format!(
+                "Left alone, as deleted, retagged or out of reach since: {}.",
+                count(left_alone, "link")
+            )),
+        }
+    }
+
+    fn remove_tag(
+        &mut self,
+        name: &str,
+        settings: TagSettings,
+        item: Item,
+    ) -> Result<Item, Problem> {
+        let Some(tag) = self.plan.own_tag(name).cloned() else {
+            return as_it_was(item);
+        };
+        let frees_it = |change: &Change| {
+            let stays = matches!(change, Change::EditLink(edit) if edit.after.tags.contains(name));
+            !stays
+                && change
+                    .link()
+                    .is_some_and(|link| link.tags.iter().any(|own| own.id == tag.id))
+        };
+        let needs: Vec<_> = self
+            .plan
+            .numbered()
+            .filter(|(_, step)| frees_it(&step.change))
+            .map(|(id, _)| id)
+            .collect();
+        if tag.link_count as usize > needs.len() || tag.settings != settings {
+            return Err(kept("It is still in use, or has been edited since."));
+        }
+        let item = Item {
+            id: Some(tag.id.0),
+            ..item
+        };
+        Ok(item.by([self.plan.push_after(
+            Change::DeleteTag(Tag {
+                link_count: 0,
+                ..tag
+            }),
+            needs,
+        )]))
+    }
+
+    fn remove_collection(
+        &mut self,
+        id: CollectionId,
+        fields: &CollectionFields,
+        item: Item,
+    ) -> Result<Item, Problem> {
+        let Some(collection) = self.plan.tree.get(id).cloned() else {
+            return as_it_was(item);
+        };
+        let empties_it = |change: &Change| match change {
+            Change::EditLink(edit) => {
+                edit.before.collection_id == id && edit.after.collection != Ref::Known(id)
+            }
+            Change::DeleteLink { link, .. } => link.collection_id == id,
+            Change::DeleteEmptyCollection(child) => child.parent_id == Some(id),
+            Change::DeleteFeed(feed) => feed.collection_id == id,
+            _ => false,
+        };
+        let needs: Vec<_> = self
+            .plan
+            .numbered()
+            .filter(|(_, step)| empties_it(&step.change))
+            .map(|(id, _)| id)
+            .collect();
+        let feeds = self
+            .feeds
+            .iter()
+            .filter(|feed| feed.collection_id == id)
+            .count();
+        let contents = collection.link_count as usize + self.plan.tree.children(id).count() + feeds;
+        if collection.owner_id != self.plan.me {
+            return Err(kept("It belongs to the owner of the collection above it."));
+        }
+        if contents > needs.len()
+            || CollectionFields::of(&collection) != *fields
+            || !collection.members.is_empty()
+        {
+            return Err(kept(
+                "It is still in use, or has been edited or shared since.",
+            ));
+        }
+        Ok(item.by([self
+            .plan
+            .push_after(Change::DeleteEmptyCollection(collection), needs)]))
+    }
+
+    fn revert_highlight(
+        &mut self,
+        link: LinkId,
+        before: Option<&HighlightFields>,
+        after: Option<&HighlightFields>,
+        item: Item,
+    ) -> Result<Item, Problem> {
+        let highlights = self
+            .highlights
+            .get(&link)
+            .ok_or_else(|| conflict("Its link has been deleted since"))?;
+        let range = before.or(after).map(|fields| fields.range);
+        let present = highlights
+            .iter()
+            .find(|highlight| Some(HighlightFields::of(highlight).range) == range);
+        let now = present.map(HighlightFields::of);
+        let marks = |fields: Option<&HighlightFields>| {
+            fields.map(|fields| (fields.color.clone(), fields.comment.clone()))
+        };
+        let change = match (before, present) {
+            _ if marks(now.as_ref()) == marks(before) => return as_it_was(item),
+            (Some(before), _) if marks(now.as_ref()) == marks(after) => Change::PutHighlight {
+                link: Ref::Known(link),
+                before: now,
+                fields: before.clone(),
+            },
+            (None, Some(highlight)) if marks(now.as_ref()) == marks(after) => {
+                Change::DeleteHighlight {
+                    link,
+                    highlight: highlight.clone(),
+                }
+            }
+            _ => return Err(conflict(EDITED)),
+        };
+        Ok(item.by([self.plan.push(change)]))
+    }
+}

@@ -1,0 +1,11 @@
+//! Drives the real executable against the sandbox, or against the Linkwarden in
+//! `LINKWARDEN_TEST_URL`. Tests that need the sandbox's switches always use it.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    reason = "a test fails by panicking"
+)]
+
+mod support;

@@ -1,0 +1,22 @@
+//! What the tests of every subject share.
+
+use anyhow::Result;
+use harness::{Client, Program};
+use sandbox::linkwarden::Account;
+
+/// The executable, set up for `account` with only the standard tools.
+pub fn standard_program(account: &Account) -> Program {
+    Program::new(env!("CARGO_BIN_EXE_linkwarden-mcp"))
+        .env("LINKWARDEN_URL", account.instance().url())
+        .env("LINKWARDEN_TOKEN", &account.token)
+}
+
+/// The executable, set up for `account` with the extra tools on.
+pub fn program(account: &Account) -> Program {
+    standard_program(account).env("LINKWARDEN_EXTRA_TOOLS", "true")
+}
+
+/// A session with [`program`], for a client that has no dialogs.
+pub async fn client(account: &Account) -> Result<Client> {
+    program(account).start().await
+}
