@@ -12,6 +12,7 @@ mod approvals;
 mod catalogue;
 mod chaos;
 mod faults;
+mod framework;
 mod history;
 mod network;
 mod people;

@@ -1,0 +1,111 @@
+//! Starting, filtering and stopping a stdio server.
+
+use harness::reference;
+use rmcp::model::ReadResourceRequestParams;
+use serde_json::json;
+
+use super::{PAD, pad_with_text, rewrite};
+use crate::support::{mentions, program};
+
+#[tokio::test]
+async fn without_a_url_it_lists_its_tools_and_each_call_gives_the_steps() {
+    let client = program("").start().await.unwrap();
+    assert_eq!(client.tools().len(), 11);
+    mentions(
+        &client.call("get_stats", json!({})).await.error(),
+        ["set RUSTPAD_URL", "https://rustpad.example.net"],
+    );
+}
+
+#[tokio::test]
+async fn a_fatal_setting_exits_with_1_and_a_silent_client_with_0() {
+    for (variable, value) in [
+        ("RUSTPAD_URL", "https://me:hunter2@pad.test"),
+        ("ELICITATION", "0"),
+        ("RUSTPAD_DENY_TOOLS", "*"),
+    ] {
+        let run = program("").env(variable, value).run(&[], "").await.unwrap();
+        assert_eq!((run.code, run.stdout.as_str()), (Some(1), ""));
+        assert!(
+            run.stderr.contains(variable) && !run.stderr.contains("hunter2"),
+            "{}",
+            run.stderr
+        );
+    }
+    let run = program("http://127.0.0.1").run(&[], "").await.unwrap();
+    assert_eq!(
+        (run.code, run.stdout.as_str(), run.stderr.as_str()),
+        (Some(0), "", "")
+    );
+}
+
+#[tokio::test]
+async fn a_filtered_tool_has_no_back_door() {
+    let (pads, program) = pad_with_text().await;
+    let client = program
+        .env("RUSTPAD_READ_ONLY", "1")
+        .env("RUSTPAD_DENY_TOOLS", "get_document")
+        .start()
+        .await
+        .unwrap();
+
+    assert_eq!(
+        client.tool_names(),
+        ["get_document_info", "get_stats", "get_document_changes"]
+    );
+    mentions(
+        &client.approved("set_document", rewrite()).await.error(),
+        ["Unknown tool"],
+    );
+    assert!(
+        client
+            .peer()
+            .read_resource(ReadResourceRequestParams::new(format!(
+                "rustpad://pad/{PAD}"
+            )))
+            .await
+            .is_err()
+    );
+    assert_eq!(pads.wire().request_count(), 0);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn secrets_leave_the_environment_that_others_can_read() {
+    let secrets = [
+        ("RUSTPAD_TOKEN", "hunter2"),
+        ("RUSTPAD_HEADERS", r#"{"Key": "hunter2"}"#),
+        ("RUSTPAD_HTTP_TOKEN", "hunter2"),
+    ];
+    let program = secrets
+        .into_iter()
+        .fold(program("http://127.0.0.1"), |program, (name, value)| {
+            program.env(name, value)
+        });
+    let visible = program
+        .start()
+        .await
+        .unwrap()
+        .process()
+        .visible_environment()
+        .unwrap();
+    assert!(
+        visible.contains("RUSTPAD_URL=http") && !visible.contains("hunter2"),
+        "{visible}"
+    );
+}
+
+#[tokio::test]
+async fn the_tool_reference_is_current() {
+    let section = reference::section(
+        &program("").env("RUSTPAD_EXTRA_TOOLS", ""),
+        "rustpad-mcp",
+        "RUSTPAD",
+    )
+    .await
+    .unwrap();
+    assert!(
+        include_str!("../../../../../docs/tools.md").contains(&section),
+        "run `cargo xtask docs`"
+    );
+}
