@@ -1,5 +1,6 @@
 //! `search_links`: the query language, ranked and paged.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use mcp_kit::{Call, Spec, Tool, ToolError};
@@ -151,15 +152,14 @@ fn passage(link: &Entry, query: &Query, found: &Found) -> Option<String> {
     let in_article = query
         .wanted_terms()
         .filter(|term| found.hits.weight(term, link.id).is_some());
-    let terms: Vec<_> = in_article.map(|term| term.text.as_str()).collect();
+    // The index ignores the punctuation within a phrase, so its words are looked for singly too.
+    let sought: BTreeSet<_> = in_article
+        .flat_map(|term| words(&term.text).chain([&*term.text]))
+        .collect();
     let text = found
         .articles
         .as_ref()
-        .filter(|_| !terms.is_empty())?
+        .filter(|_| !sought.is_empty())?
         .text(link.id)?;
-    best_passage(&text, &terms, PASSAGE_CHARS).or_else(|| {
-        // The index ignores the punctuation between the words of a phrase.
-        let words: Vec<_> = terms.iter().flat_map(|term| words(term)).collect();
-        best_passage(&text, &words, PASSAGE_CHARS)
-    })
+    best_passage(&text, &Vec::from_iter(sought), PASSAGE_CHARS)
 }

@@ -8,4 +8,5 @@
     reason = "a test fails by panicking"
 )]
 
+mod search;
 mod support;

@@ -1,0 +1,148 @@
+//! Progress, cancellation, running out of time, and a copy that grows old.
+
+use std::time::Duration;
+
+use sandbox::{Fault, When};
+use tokio::time::sleep;
+
+use super::*;
+
+#[tokio::test]
+async fn a_long_search_reports_progress_and_stops_when_cancelled() -> Result<()> {
+    let notes = Notes::new(60, small_pages()).await?;
+    let hold = notes.stand_in.wire().hold(When::next().of(EXPORT));
+    let call = notes
+        .client
+        .begin("search_links", json!({"query": "note"}))
+        .await?;
+    hold.reached().await?;
+    let reported = async {
+        while !notes
+            .client
+            .progress()
+            .iter()
+            .any(|progress| progress.total == Some(60.0))
+        {
+            sleep(Duration::from_millis(50)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(20), reported).await?;
+    call.cancel(None).await?;
+    notes.client.call("list_collections", json!({})).await.ok();
+
+    // The first export is still held, so this is answered by a reading of its own.
+    assert_eq!((notes.total("note").await, notes.exports()), (json!(60), 2));
+    Ok(())
+}
+
+/// These wait out the server's real limits, so they do it together.
+#[tokio::test]
+async fn time_limits_hold() -> Result<()> {
+    tokio::try_join!(
+        a_slow_reading_answers_in_part_and_goes_on(),
+        slow_articles_are_answered_in_part_and_kept(),
+        an_old_copy_is_refreshed(),
+        an_old_copy_answers_with_its_date_while_the_refresh_is_slow(),
+    )?;
+    Ok(())
+}
+
+fn assert_incomplete(found: &Value, coverage: &str) {
+    assert!(
+        found["incomplete"]
+            .as_str()
+            .is_some_and(|notice| notice.contains(coverage)),
+        "{found}"
+    );
+    assert_eq!(
+        (
+            found.get("total"),
+            found.get("next_cursor"),
+            found.get("hint")
+        ),
+        (None, None, None)
+    );
+}
+
+async fn a_slow_reading_answers_in_part_and_goes_on() -> Result<()> {
+    let notes = Notes::new(60, small_pages()).await?;
+    let hold = notes.stand_in.wire().hold(When::next().of(EXPORT));
+    let part = search(&notes.client, json!({"query": "note", "limit": 5})).await;
+    assert_incomplete(&part, "7 of 60");
+    assert_eq!(ids(&part["links"]).len(), 5);
+    hold.release();
+    assert_eq!((notes.total("note").await, notes.exports()), (json!(60), 1));
+    Ok(())
+}
+
+async fn slow_articles_are_answered_in_part_and_kept() -> Result<()> {
+    let notes = Notes::new(70, small_pages()).await?;
+    notes
+        .stand_in
+        .wire()
+        .inject(When::nth(3).of("GET /api/v1/links"), Fault::NoAnswer);
+    let arguments = json!({"query": "almanac", "in_content": true});
+    assert_incomplete(&search(&notes.client, arguments.clone()).await, "63 of 70");
+    notes.requests();
+    assert_eq!(search(&notes.client, arguments).await["total"], 70);
+    assert_eq!(
+        notes
+            .requests()
+            .iter()
+            .filter(|line| line.contains("/links"))
+            .count(),
+        1
+    );
+    Ok(())
+}
+
+/// A library with an edit that no check can see, and a copy that is past its fresh time.
+async fn aged() -> Result<Notes> {
+    let notes = Notes::new(60, small_pages()).await?;
+    assert_eq!(notes.total("edited").await, 0);
+    notes
+        .account
+        .edit_link(notes.ids[0], json!({"name": "edited"}))
+        .await?;
+    sleep(Duration::from_millis(30_100)).await;
+    Ok(notes)
+}
+
+/// Searches until the answer is no longer from the old copy.
+async fn refreshed(notes: &Notes) -> Result<Value> {
+    for _ in 0..100 {
+        let found = search(&notes.client, json!({"query": "edited"})).await;
+        if found["as_of"].is_null() {
+            return Ok(found);
+        }
+        sleep(Duration::from_millis(100)).await;
+    }
+    anyhow::bail!("the copy was never refreshed")
+}
+
+async fn an_old_copy_is_refreshed() -> Result<()> {
+    assert_eq!(refreshed(&aged().await?).await?["total"], 1);
+    Ok(())
+}
+
+async fn an_old_copy_answers_with_its_date_while_the_refresh_is_slow() -> Result<()> {
+    let notes = aged().await?;
+    let hold = notes.stand_in.wire().hold(When::next().of(EXPORT));
+    notes
+        .account
+        .link(NewLink::titled("edited, and new"))
+        .await?;
+    let old = search(&notes.client, json!({"query": "edited"})).await;
+    assert_eq!(names(&old["links"]), ["edited, and new"]);
+    assert!(
+        old["as_of"]
+            .as_str()
+            .is_some_and(|moment| moment.parse::<jiff::Timestamp>().is_ok())
+    );
+    hold.release();
+    assert_eq!(
+        (refreshed(&notes).await?["total"].clone(), notes.exports()),
+        (json!(2), 2)
+    );
+    Ok(())
+}
