@@ -18,7 +18,8 @@ pub struct Process {
 }
 
 impl Process {
-    pub(crate) fn watch(mut child: Child) -> Result<Self> {
+    /// Takes over a child whose stderr is piped.
+    pub fn watch(mut child: Child) -> Result<Self> {
         let mut lines = BufReader::new(child.stderr.take().context("stderr is not piped")?).lines();
         let (writer, log) = watch::channel(String::new());
         tokio::spawn(async move {
