@@ -63,8 +63,9 @@ pub struct Picture {
     pub height: u32,
 }
 
-/// The picture from row `top` on, and its bytes. A file that already fits is left as it is.
-pub fn fit(file: Vec<u8>, top: u32) -> Result<(Picture, Vec<u8>), PictureError> {
+/// The picture from row `top` on, and its bytes. A file that already fits is left as it is, and
+/// without `top` so is any file.
+pub fn fit(file: Vec<u8>, top: Option<u32>) -> Result<(Picture, Vec<u8>), PictureError> {
     // Linkwarden names any image that is not a JPEG `.png`, so only the bytes tell the format.
     let encoding = match image::guess_format(&file)? {
         ImageFormat::Png => Encoding::Png,
@@ -75,20 +76,21 @@ pub fn fit(file: Vec<u8>, top: u32) -> Result<(Picture, Vec<u8>), PictureError> 
     };
     let whole = image::load_from_memory(&file)?;
     let (width, height) = (whole.width(), whole.height());
+    let is_small = width.max(height) <= MAX_SIDE && file.len() <= MAX_BYTES;
+    let picture = |encoding, rows| Picture {
+        encoding,
+        rows,
+        width,
+        height,
+    };
+    let Some(top) = top.filter(|&top| top > 0 || !is_small) else {
+        return Ok((picture(encoding, 0..height), file));
+    };
     if top >= height {
         return Err(PictureError::PastEnd(height));
     }
     // A photograph stays in one piece; the screenshot of a long page comes in bands.
     let band = (height - top).min(MAX_SIDE.max(width.saturating_add(width / 2)));
-    let picture = |encoding| Picture {
-        encoding,
-        rows: top..top + band,
-        width,
-        height,
-    };
-    if top == 0 && width.max(height) <= MAX_SIDE && file.len() <= MAX_BYTES {
-        return Ok((picture(encoding), file));
-    }
 
     let mut part = whole.crop_imm(0, top, width, band);
     if width.max(band) > MAX_SIDE {
@@ -96,7 +98,7 @@ pub fn fit(file: Vec<u8>, top: u32) -> Result<(Picture, Vec<u8>), PictureError> 
     }
     let mut jpeg = Vec::new();
     JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&on_white(part))?;
-    Ok((picture(Encoding::Jpeg), jpeg))
+    Ok((picture(Encoding::Jpeg, top..top + band), jpeg))
 }
 
 /// JPEG has no transparency, and dark lines on a transparent ground must not turn all black.

@@ -24,11 +24,14 @@ pub(crate) enum Source {
 
 impl Source {
     /// Those that `link` has, the best first. A page's PDF is a print of it, without links or headings.
-    pub(crate) fn stored(link: &Link) -> impl Iterator<Item = Self> {
+    pub(super) fn stored(link: &Link, only: Option<Self>) -> Vec<Self> {
         let sources = [Self::Readable, Self::Html, Self::Pdf];
         sources
             .into_iter()
-            .filter(|source| source.state(link).is_stored())
+            .filter(|&source| {
+                source.state(link).is_stored() && only.is_none_or(|only| only == source)
+            })
+            .collect()
     }
 
     /// Its name as a value of `format`.
@@ -139,7 +142,8 @@ impl Article {
 
 /// The values of `format` that `link` has a file for.
 pub(crate) fn stored_formats(link: &Link) -> Vec<&'static str> {
-    Source::stored(link)
+    Source::stored(link, None)
+        .into_iter()
         .map(Source::name)
         .chain(link.image.is_stored().then_some("image"))
         .collect()
@@ -156,7 +160,11 @@ pub(super) fn no_text(link: &Link, wanted: Option<Source>, problems: &[String]) 
         ),
         None => format!("Link {} has no saved text.", link.id),
     };
-    ToolError::new(cause).and(&alternatives(link))
+    let tried = Source::stored(link, wanted);
+    ToolError::new(cause).and(&alternatives(
+        link,
+        &tried.into_iter().map(Source::name).collect::<Vec<_>>(),
+    ))
 }
 
 pub(super) fn no_image(link: &Link) -> ToolError {
@@ -164,15 +172,16 @@ pub(super) fn no_image(link: &Link) -> ToolError {
         "Link {} has no screenshot or saved image.",
         link.id
     ))
-    .and(&alternatives(link))
+    .and(&alternatives(link, &[]))
 }
 
-/// What can be done instead.
+/// What can be done instead, when the formats `tried` have failed.
 ///
 /// Archiving again first deletes every saved file, and the page may be gone by now. It is
 /// therefore mentioned only when there is nothing to lose.
-pub(super) fn alternatives(link: &Link) -> String {
-    let formats = stored_formats(link);
+pub(super) fn alternatives(link: &Link, tried: &[&str]) -> String {
+    let mut formats = stored_formats(link);
+    formats.retain(|format| !tried.contains(format));
     let is_queued = link.url.is_some() && link.archives().contains(&&ArchiveState::Waiting);
     let has_old_text = link
         .text_content
@@ -180,9 +189,10 @@ pub(super) fn alternatives(link: &Link) -> String {
         .is_some_and(|text| !text.is_empty());
     let mut advice = match formats.join(", ") {
         list if !list.is_empty() => {
-            format!(
-                "Its saved formats are: {list}. `format` picks one, and the user can open them in Linkwarden."
-            )
+            format!("With `format` it can be read as: {list}.")
+        }
+        _ if !tried.is_empty() => {
+            "It has no other saved copy; the user can try opening it in Linkwarden.".to_owned()
         }
         _ if link.url.is_none() => "It has neither a URL nor a file.".to_owned(),
         _ if is_queued || has_old_text => "No copy is saved.".to_owned(),

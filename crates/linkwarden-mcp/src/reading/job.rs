@@ -18,14 +18,16 @@ const PDF_TIME: Duration = Duration::from_secs(15);
 /// What to make of a file.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Job {
-    /// HTML to Markdown.
-    Markdown { page_url: Option<String> },
-    /// HTML to the text that highlight offsets count.
+    /// A readable article to Markdown.
+    Article { page_url: Option<String> },
+    /// Any HTML to Markdown.
+    Page { page_url: Option<String> },
+    /// A readable article to the text that highlight offsets count.
     ReaderText,
     /// PDF to text.
     PdfText,
-    /// An image to one that a model accepts, from this row on.
-    Picture { top: u32 },
+    /// An image to one that a model accepts, from this row on; or only checked.
+    Picture { top: Option<u32> },
 }
 
 /// What a job says about the bytes that it made.
@@ -60,14 +62,15 @@ pub(super) enum Failure {
 }
 
 impl Job {
-    /// Whether even the worst file of this size is harmless inside the server.
+    /// Whether the file can be converted inside the server, which saves starting a process.
     ///
-    /// The cost of parsing HTML grows with the square of its tags at worst, and its depth is
-    /// limited separately. No size makes a PDF or an image safe, since both are compressed.
+    /// Only Linkwarden's worker writes readable articles, and it writes them well formed. Other HTML
+    /// can multiply its misnested tags in parsing, and PDFs and images are compressed, so no size
+    /// makes those safe.
     pub(super) fn is_light(&self, file: &[u8]) -> bool {
         const MAX_BYTES: usize = 128 << 10;
         const MAX_TAGS: usize = 1_500;
-        matches!(self, Self::Markdown { .. } | Self::ReaderText)
+        matches!(self, Self::Article { .. } | Self::ReaderText)
             && file.len() <= MAX_BYTES
             && memchr::memchr_iter(b'<', file).count() <= MAX_TAGS
     }
@@ -79,7 +82,7 @@ impl Job {
                 .map_err(|_| Failure::Crashed)
         };
         let (report, output) = match self {
-            Self::Markdown { page_url } => from_html(html::markdown(
+            Self::Article { page_url } | Self::Page { page_url } => from_html(html::markdown(
                 &String::from_utf8_lossy(&file),
                 page_url.as_deref(),
             ))?,

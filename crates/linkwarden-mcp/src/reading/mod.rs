@@ -79,10 +79,7 @@ pub(crate) async fn text(
     }?;
 
     let mut passed_over = Vec::new();
-    let sources: Vec<Source> = Source::stored(&link)
-        .filter(|&source| wanted.is_none_or(|wanted| wanted == source))
-        .collect();
-    for source in sources {
+    for source in Source::stored(&link, wanted) {
         let text = match reader.recent.get(&link, source) {
             Some(text) => Ok(text),
             None => {
@@ -110,11 +107,11 @@ pub(crate) async fn text(
     Err(no_text(&link, wanted, &passed_over))
 }
 
-/// The screenshot or saved image from row `top` on, with its bytes.
+/// The screenshot or saved image from row `top` on, or else the file itself, with its bytes.
 pub(crate) async fn picture(
     service: &Linkwarden,
     link: &Link,
-    top: u32,
+    top: Option<u32>,
 ) -> Result<(Picture, Bytes), ToolError> {
     let Some(format) = link.image_format() else {
         return Err(files::no_image(link));
@@ -135,7 +132,9 @@ pub(crate) async fn picture(
         Err(problem @ Unusable::Conversion(Failure::Picture(PictureError::PastEnd(_)))) => {
             Err(ToolError::argument(failed(&problem)))
         }
-        Err(problem) => Err(ToolError::new(failed(&problem)).and(&files::alternatives(link))),
+        Err(problem) => {
+            Err(ToolError::new(failed(&problem)).and(&files::alternatives(link, &["image"])))
+        }
     }
 }
 
@@ -176,16 +175,14 @@ impl Reader {
         source: Source,
         file: Result<Bytes, Unusable>,
     ) -> Result<Arc<Text>, Unusable> {
-        let markdown = Job::Markdown {
-            page_url: link.url.clone(),
-        };
+        let page_url = link.url.clone();
         let (job, file, byline) = match (source, file) {
             (Source::Readable, Err(Unusable::Missing)) => return stranded_article(link),
             (Source::Readable, file) => {
                 let Article { content, byline } = Article::parse(file?).await?;
-                (markdown, content.into(), byline)
+                (Job::Article { page_url }, content.into(), byline)
             }
-            (Source::Html, file) => (markdown, file?, None),
+            (Source::Html, file) => (Job::Page { page_url }, file?, None),
             (Source::Pdf, file) => (Job::PdfText, file?, None),
         };
         let (report, body) = self.converter.run(job, file).await?;

@@ -128,7 +128,9 @@ async fn page(
     while let Some((index, piece)) = pieces.try_next().await? {
         let part = Slice::of(&piece, skip, room).map_err(|_| stale_cursor())?;
         let fits = part.end == part.total;
-        let is_late = call.surface() != Surface::CommandLine && started.elapsed() > PAGE_TIME;
+        let is_late = export.shows_highlights()
+            && call.surface() != Surface::CommandLine
+            && started.elapsed() > PAGE_TIME;
         if index > first && (!fits || is_late) {
             return Ok((text, Some((index, 0))));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Document, Slice, Spec, Tool, ToolError, one_line};
+use mcp_kit::{Call, Document, Slice, Spec, Surface, Tool, ToolError, one_line};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -78,7 +78,13 @@ impl Tool for GetLinkContent {
                     "`find` searches text. Leave it out, or leave out format=\"image\".",
                 ));
             }
-            Format::Image => return image(service, input.link_id, offset).await,
+            Format::Image => {
+                // A shell gets the whole file, unless it asks for a band.
+                let top = input
+                    .offset
+                    .or((call.surface() != Surface::CommandLine).then_some(0));
+                return image(service, input.link_id, top).await;
+            }
         };
         let reading = reading::text(service, input.link_id, wanted).await?;
         let max_chars = call.max_chars(input.max_chars, DEFAULT_CHARS);
@@ -182,10 +188,14 @@ fn matches(
     Ok(document.text(body.trim_end()))
 }
 
-async fn image(service: &Linkwarden, id: LinkId, offset: usize) -> Result<Document, ToolError> {
+async fn image(
+    service: &Linkwarden,
+    id: LinkId,
+    top: Option<usize>,
+) -> Result<Document, ToolError> {
     let link = service.api.link(id).await?;
-    let (picture, bytes) =
-        reading::picture(service, &link, u32::try_from(offset).unwrap_or(u32::MAX)).await?;
+    let top = top.map(|top| u32::try_from(top).unwrap_or(u32::MAX));
+    let (picture, bytes) = reading::picture(service, &link, top).await?;
     let (start, end, height) = (picture.rows.start, picture.rows.end, picture.height);
     let document = header(&link, "image")
         .field("pixels", format_args!("{} by {height}", picture.width))
