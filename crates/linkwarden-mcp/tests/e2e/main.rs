@@ -8,5 +8,10 @@
     reason = "a test fails by panicking"
 )]
 
+mod audit;
+mod export;
+mod instance;
+mod reading;
+mod reading_files;
 mod search;
 mod support;
