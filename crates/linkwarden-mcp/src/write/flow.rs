@@ -11,7 +11,7 @@ use super::apply::{self, READ_BACK_DEADLINE};
 use super::claims::Held;
 use super::history::{self, Reversal};
 use super::report::{Account, Report, unchanged};
-use super::stakes::Shown;
+use super::stakes::{Shown, Stake};
 use super::{Claim, Plan, Reader, question, undo};
 use crate::Linkwarden;
 
@@ -45,7 +45,7 @@ impl Cleared {
     ) -> Result<Self, Box<(Question, Shown)>> {
         plan.provide_tags();
         let stakes = plan.stakes();
-        let is_guarded = plan.must_ask || stakes.iter().any(|stake| stake.kind.is_guarded());
+        let is_guarded = plan.must_ask || stakes.iter().any(Stake::is_guarded);
         let is_covered = |stake| approved.is_some_and(|(_, shown)| shown.covers(stake));
         if !is_guarded || stakes.iter().all(is_covered) {
             return Ok(Self(plan));

@@ -150,7 +150,6 @@ fn sentence(kind: Kind, stakes: &[&Stake]) -> String {
         Kind::MergeTag => format!("Merge away {tags}, {uses}."),
         Kind::RenameTag => format!("Rename {tags}, {uses}."),
         Kind::DeleteTag => format!("Delete {tags}, {uses}. The links stay."),
-        Kind::DeleteUnusedTag => format!("Delete {}.", with_ids(stakes, "unused tag")),
         Kind::LoseTagSettings => format!("The archive settings of {tags} go too."),
         Kind::ChangeTagSettings => format!("Change or clear archive settings of {tags}."),
         Kind::DeleteFeed => format!(
@@ -197,7 +196,6 @@ fn undo(kinds: &BTreeSet<Kind>, can_undo: bool) -> Undo {
             RemoveTags,
             MergeTag,
             DeleteTag,
-            DeleteUnusedTag,
             ChangeTagSettings,
             DeleteHighlight,
         ]);

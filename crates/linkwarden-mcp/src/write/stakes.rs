@@ -38,7 +38,6 @@ pub(super) enum Kind {
     MergeTag,
     RenameTag,
     DeleteTag,
-    DeleteUnusedTag,
     LoseTagSettings,
     ChangeTagSettings,
     DeleteFeed,
@@ -48,30 +47,6 @@ pub(super) enum Kind {
     RestoreLink,
     CreateCollection,
     CreateTag,
-}
-
-impl Kind {
-    /// Whether it needs approval whatever the tool says.
-    pub(super) fn is_guarded(self) -> bool {
-        use Kind::*;
-        matches!(
-            self,
-            Undo | DeleteCollection
-                | LeaveCollection
-                | DeleteLink
-                | DeleteArchives
-                | ChangeUrl
-                | PublishLink
-                | GiveAway
-                | StrandFiles
-                | PublishCollection
-                | MergeTag
-                | RenameTag
-                | DeleteTag
-                | DeleteFeed
-                | DeleteHighlight
-        )
-    }
 }
 
 /// What hangs on the records at stake.
@@ -161,6 +136,28 @@ impl Stake {
         merged
             .chain(sources.iter().filter_map(lost_settings))
             .collect()
+    }
+
+    /// Whether it needs approval whatever the tool says.
+    pub(super) fn is_guarded(&self) -> bool {
+        use Kind::*;
+        (self.kind == DeleteTag && self.tally.links > 0)
+            || matches!(
+                self.kind,
+                Undo | DeleteCollection
+                    | LeaveCollection
+                    | DeleteLink
+                    | DeleteArchives
+                    | ChangeUrl
+                    | PublishLink
+                    | GiveAway
+                    | StrandFiles
+                    | PublishCollection
+                    | MergeTag
+                    | RenameTag
+                    | DeleteFeed
+                    | DeleteHighlight
+            )
     }
 
     fn covering(mut self, values: impl IntoIterator<Item = impl Hash>) -> Self {
@@ -272,17 +269,10 @@ impl Plan {
             }
             Change::RenameTag { tag, name } => vec![Stake::becoming(Kind::RenameTag, tag, name)],
             Change::MergeTags { sources, name, .. } => Stake::of_merge(sources, name),
-            Change::DeleteTag(tag) => {
-                let kind = if tag.link_count == 0 {
-                    Kind::DeleteUnusedTag
-                } else {
-                    Kind::DeleteTag
-                };
-                [Stake::on_tag(kind, tag)]
-                    .into_iter()
-                    .chain(lost_settings(tag))
-                    .collect()
-            }
+            Change::DeleteTag(tag) => [Stake::on_tag(Kind::DeleteTag, tag)]
+                .into_iter()
+                .chain(lost_settings(tag))
+                .collect(),
             Change::DeleteFeed(feed) => {
                 vec![Stake::new(Kind::DeleteFeed, Some(feed.id.0), &feed.name)]
             }

@@ -9,9 +9,11 @@
 )]
 
 mod audit;
+mod catalogue;
 mod export;
 mod instance;
 mod reading;
 mod reading_files;
 mod search;
 mod support;
+mod writing;

@@ -1,0 +1,178 @@
+//! What is asked about, and that a yes covers only what was shown.
+
+use anyhow::Result;
+use harness::Dialog;
+use sandbox::linkwarden::{NewLink, Rights};
+use serde_json::json;
+
+use super::{Desk, assert_mentions};
+use crate::support::standard_program;
+
+#[tokio::test]
+async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (_, team) = desk.join_team(Rights::ALL).await?;
+    let public = desk.me.collection("Public").await?;
+    desk.me
+        .edit_collection(public, json!({"isPublic": true}))
+        .await?;
+    let id = desk
+        .me
+        .link(NewLink::titled("Title").description("Note").tags(["a"]))
+        .await?;
+    for (field, value, words) in [
+        (
+            "url",
+            json!(desk.me.pages().fresh_url()),
+            "deletes the archives",
+        ),
+        ("tags", json!([]), "Remove tags"),
+        ("description", json!(""), "Erase the description"),
+        ("collection_id", json!(public), "publishes"),
+        (
+            "collection_name",
+            json!("Team/New"),
+            "another account's collection",
+        ),
+    ] {
+        let before = desk.me.read_link(id).await?.row;
+        let (question, yes) = desk
+            .question("update_link", json!({"link_id": id, field: value}))
+            .await;
+        assert_mentions(&question, &[words]);
+        assert_eq!(desk.me.read_link(id).await?.row[field], before[field]);
+        assert_eq!(desk.unasked("update_link", yes).await["status"], "updated");
+    }
+    let link = desk.me.read_link(id).await?;
+    assert_eq!(
+        desk.me.read_collection(link.collection_id).await?.parent_id,
+        Some(team)
+    );
+
+    let nothing_to_erase =
+        json!({"link_id": id, "url": link.url, "tags": [], "description": "", "name": "New"});
+    assert_eq!(
+        desk.unasked("update_link", nothing_to_erase).await["link"]["name"],
+        "New"
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn only_a_person_is_shown_names_and_a_no_changes_nothing() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk.me.link(NewLink::titled("Secret title")).await?;
+    let (for_model, _) = desk.question("delete_link", json!({"link_id": id})).await;
+    assert!(
+        for_model.contains("undo_change can take this back, except")
+            && !for_model.contains("Secret"),
+        "{for_model}"
+    );
+
+    let program = standard_program(&desk.me);
+    let declining = program.clone().dialog(Dialog::Decline).start().await?;
+    declining
+        .call("delete_link", json!({"link_id": id}))
+        .await
+        .error();
+    assert_mentions(
+        &declining.questions()[0],
+        &["\"Secret title\"", "cannot be undone"],
+    );
+    assert_eq!(desk.me.links().await?.len(), 1);
+
+    let deleted = program
+        .dialog(Dialog::Accept)
+        .start()
+        .await?
+        .call("delete_link", json!({"link_id": id}))
+        .await
+        .ok();
+    assert!(deleted.record.get("change_id").is_none() && desk.me.links().await?.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn what_was_added_after_the_question_is_asked_about_again() -> Result<()> {
+    let desk = Desk::new().await?;
+    let old = desk.me.collection("Old").await?;
+    let id = desk
+        .me
+        .link(NewLink::titled("Title").tags(["a"]).collection(old))
+        .await?;
+    let tag = desk.me.tag("a").await?.id;
+    let calls = [
+        ("delete_link", json!({"link_id": id})),
+        ("update_link", json!({"link_id": id, "tags": []})),
+        ("delete_collection", json!({"collection_id": old})),
+        ("delete_tags", json!({"tag_ids": [tag]})),
+        ("organize_tags", json!({"delete_max_links": 2})),
+    ];
+    let mut answers = Vec::new();
+    for (tool, arguments) in calls {
+        answers.push((tool, desk.question(tool, arguments).await.1));
+    }
+    desk.me
+        .edit_link(id, json!({"tags": [{"name": "a"}, {"name": "late"}]}))
+        .await?;
+    desk.me
+        .link(NewLink::titled("Late").tags(["a"]).collection(old))
+        .await?;
+
+    for (tool, yes) in answers {
+        assert_mentions(&desk.question(tool, yes).await.0, &["has changed since"]);
+    }
+    assert_eq!(
+        (desk.me.links().await?.len(), desk.tags_of(id).await?.len()),
+        (2, 2)
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_swapped_link_or_a_new_highlight_is_noticed_too() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (old, kept) = (desk.me.collection("Old").await?, desk.tagged(&[]).await?);
+    let first = desk
+        .me
+        .link(NewLink::titled("First").collection(old))
+        .await?;
+    let (_, delete_collection) = desk
+        .question("delete_collection", json!({"collection_id": old}))
+        .await;
+    let (_, delete_link) = desk.question("delete_link", json!({"link_id": kept})).await;
+    desk.me.delete(&format!("/links/{first}")).await?;
+    desk.me
+        .link(NewLink::titled("Second").collection(old))
+        .await?;
+    desk.highlight(kept, "A passage").await?;
+
+    desk.question("delete_collection", delete_collection).await;
+    assert_mentions(
+        &desk.question("delete_link", delete_link).await.0,
+        &["1 highlight"],
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_edit_made_while_the_question_was_open_survives() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk.tagged(&["a"]).await?;
+    let (_, yes) = desk
+        .question(
+            "bulk_update_links",
+            json!({"link_ids": [id], "tags": ["b"]}),
+        )
+        .await;
+    desk.unasked(
+        "update_link",
+        json!({"link_id": id, "name": "Meanwhile", "add_tags": ["c"]}),
+    )
+    .await;
+    desk.unasked("bulk_update_links", yes).await;
+
+    assert_eq!(desk.tags_of(id).await?, ["a", "b", "c"]);
+    assert_eq!(desk.me.read_link(id).await?.name, "Meanwhile");
+    Ok(())
+}

@@ -1,0 +1,278 @@
+//! Collections and RSS subscriptions.
+
+use anyhow::Result;
+use sandbox::linkwarden::{NewLink, Options, Page, Rights, Version};
+use serde_json::json;
+
+use super::{Desk, UNKNOWN, assert_mentions};
+
+#[tokio::test]
+async fn a_collection_is_created_once() -> Result<()> {
+    let desk = Desk::new().await?;
+    let work = desk.me.collection("Work").await?;
+    desk.me.collection("Docs").await?;
+    let made = desk.unasked("create_collection", json!({"name": " Docs ", "parent_id": work, "description": "Specs", "color": "#112233"})).await;
+    assert_eq!(
+        (&made["status"], &made["collection"]["path"]),
+        (&json!("created"), &json!("Work/Docs"))
+    );
+    let row = desk
+        .me
+        .read_collection(made["collection"]["id"].as_i64().unwrap())
+        .await?
+        .row;
+    assert_eq!(
+        (&row["description"], &row["color"]),
+        (&json!("Specs"), &json!("#112233"))
+    );
+
+    let again = desk
+        .unasked(
+            "create_collection",
+            json!({"name": "docs", "parent_id": work}),
+        )
+        .await;
+    assert_eq!(
+        (&again["status"], &again["collection"]),
+        (&json!("exists"), &made["collection"])
+    );
+    assert_mentions(
+        &desk
+            .refused("create_collection", json!({"name": " "}))
+            .await,
+        &["`name` is blank"],
+    );
+    assert_mentions(
+        &desk
+            .refused(
+                "create_collection",
+                json!({"name": "x", "parent_id": UNKNOWN}),
+            )
+            .await,
+        &["not found"],
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_update_keeps_members_and_all_that_was_not_given() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk.me.collection("Work/Docs").await?;
+    desk.me
+        .edit_collection(
+            id,
+            json!({"description": "Specs", "icon": "book", "color": "#112233"}),
+        )
+        .await?;
+    let member = Desk::of(desk.me.instance().account().await?).await?;
+    let rights = Rights {
+        can_delete: false,
+        ..Rights::ALL
+    };
+    desk.me.share(id, &member.me, rights).await?;
+
+    let result = desk
+        .unasked(
+            "update_collection",
+            json!({"collection_id": id, "name": "Papers", "description": ""}),
+        )
+        .await;
+    assert_eq!(result["collection"]["path"], "Work/Papers");
+    let now = desk.me.read_collection(id).await?;
+    assert_eq!(now.members, [(member.me.id, rights)]);
+    assert_eq!(
+        json!([now.row["description"], now.row["icon"], now.row["color"]]),
+        json!(["Specs", "book", "#112233"])
+    );
+    assert_mentions(
+        &member
+            .refused(
+                "update_collection",
+                json!({"collection_id": id, "name": "x"}),
+            )
+            .await,
+        &["Only the owner"],
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn publishing_and_moving_to_the_top_are_asked_about_and_cycles_refused() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (child, parent) = (
+        desk.me.collection("Work/Docs").await?,
+        desk.me.collection("Work").await?,
+    );
+    for inside in [parent, child] {
+        assert_mentions(
+            &desk
+                .refused(
+                    "update_collection",
+                    json!({"collection_id": parent, "parent_id": inside}),
+                )
+                .await,
+            &["cycle"],
+        );
+    }
+    desk.unasked(
+        "update_collection",
+        json!({"collection_id": parent, "parent_id": 0, "name": "Job"}),
+    )
+    .await;
+    desk.asked(
+        "update_collection",
+        json!({"collection_id": child, "parent_id": 0}),
+        &["top level"],
+    )
+    .await;
+    desk.asked(
+        "update_collection",
+        json!({"collection_id": child, "is_public": true}),
+        &["Publish", "anyone"],
+    )
+    .await;
+    assert_eq!(desk.paths().await?, ["Job", "Docs"]);
+    assert_eq!(desk.me.read_collection(child).await?.row["isPublic"], true);
+    desk.unasked(
+        "update_collection",
+        json!({"collection_id": child, "is_public": false, "parent_id": parent}),
+    )
+    .await;
+    assert_eq!(desk.paths().await?, ["Job", "Job/Docs"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_question_about_a_collection_counts_its_whole_subtree() -> Result<()> {
+    let desk = Desk::new().await?;
+    desk.many(40, |n| {
+        NewLink::titled(format!("L{n}")).folder("Empty/Child")
+    })
+    .await?;
+    let id = desk.me.collection("Empty").await?;
+    let words = ["1 sub-collection", "40 links", "cannot be undone"];
+    let result = desk
+        .asked("delete_collection", json!({"collection_id": id}), &words)
+        .await;
+    assert!(result["status"] == "deleted" && result.get("change_id").is_none());
+    assert!(desk.me.links().await?.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_member_only_leaves_a_collection() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (owner, team) = desk.join_team(Rights::ALL).await?;
+    owner
+        .link(NewLink::titled("Theirs").collection(team))
+        .await?;
+    let result = desk
+        .asked(
+            "delete_collection",
+            json!({"collection_id": team}),
+            &["Leave", "Nothing is deleted"],
+        )
+        .await;
+    assert_eq!(result["status"], "left");
+    assert_eq!(
+        (owner.links().await?.len(), desk.paths().await?.len()),
+        (1, 0)
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_collection_inside_itself_is_not_deleted_until_it_is_moved_out() -> Result<()> {
+    let (_stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let (child, parent) = (
+        desk.me.collection("A/B").await?,
+        desk.me.collection("A").await?,
+    );
+    desk.me
+        .edit_collection(parent, json!({"parentId": child}))
+        .await?;
+    assert_mentions(
+        &desk
+            .refused("delete_collection", json!({"collection_id": parent}))
+            .await,
+        &["inside itself"],
+    );
+    desk.asked(
+        "update_collection",
+        json!({"collection_id": parent, "parent_id": 0}),
+        &[],
+    )
+    .await;
+    desk.asked(
+        "delete_collection",
+        json!({"collection_id": parent}),
+        &["1 sub-collection"],
+    )
+    .await;
+    assert!(desk.paths().await?.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_feed_fills_an_existing_collection_and_its_links_outlive_it() -> Result<()> {
+    let desk = Desk::new().await?;
+    let news = desk.me.collection("News").await?;
+    let url = desk.me.pages().add(
+        "/feed.xml",
+        Page::feed(&[("Item", &desk.me.pages().fresh_url())]),
+    );
+    let arguments = json!({"name": "Daily", "url": url, "collection_name": "news"});
+    let feed = desk
+        .unasked("create_rss_subscription", arguments.clone())
+        .await;
+    assert_mentions(
+        &desk.refused("create_rss_subscription", arguments).await,
+        &["that name already"],
+    );
+    assert_eq!(desk.paths().await?, ["News"]);
+
+    assert_mentions(
+        &desk
+            .refused(
+                "delete_rss_subscription",
+                json!({"rss_subscription_id": UNKNOWN}),
+            )
+            .await,
+        &["not found"],
+    );
+    desk.asked(
+        "delete_rss_subscription",
+        json!({"rss_subscription_id": feed["id"]}),
+        &["links that it saved stay"],
+    )
+    .await;
+    assert_eq!(
+        (
+            desk.me.get("/rss").await?,
+            desk.me.read_collection(news).await?.links
+        ),
+        (json!([]), 1)
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn what_is_not_a_feed_leaves_nothing_behind() -> Result<()> {
+    let (_stand_in, old) = Desk::on_stand_in(Options {
+        version: Version(2, 13, 0),
+        ..Options::default()
+    })
+    .await?;
+    for desk in [Desk::new().await?, old] {
+        let arguments = json!({"name": "Daily", "url": desk.me.pages().article("Page", "<p>No feed.</p>"), "collection_name": "News/Daily"});
+        assert_mentions(
+            &desk.refused("create_rss_subscription", arguments).await,
+            &["could not read a feed", "Nothing was changed"],
+        );
+        assert_eq!(
+            (desk.me.get("/rss").await?, desk.paths().await?.len()),
+            (json!([]), 0)
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,144 @@
+//! Calls at the same time, and calls that are cancelled.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::future::join_all;
+use sandbox::When;
+use sandbox::linkwarden::{NewLink, Options};
+use serde_json::json;
+
+use super::{Desk, writes};
+
+#[tokio::test]
+async fn thirty_saves_at_once_make_one_collection_and_one_tag() -> Result<()> {
+    let desk = Desk::new().await?;
+    let save = |n| {
+        let url = desk.me.pages().url(&format!("/page-{:02}", n % 25));
+        desk.unasked(
+            "create_link",
+            json!({"url": url, "collection_name": "Reading/Later", "tags": ["new"]}),
+        )
+    };
+    let results = join_all((0..30).map(save)).await;
+
+    assert_eq!(
+        results
+            .iter()
+            .filter(|result| result["status"] == "exists")
+            .count(),
+        5
+    );
+    assert_eq!(desk.paths().await?, ["Reading", "Reading/Later"]);
+    assert_eq!(
+        (
+            desk.me.links().await?.len(),
+            desk.me.tag("new").await?.links
+        ),
+        (25, 25)
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn updates_to_one_link_at_once_all_land() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (id, other) = (desk.tagged(&["old"]).await?, desk.tagged(&[]).await?);
+    let (_, rename) = desk
+        .question(
+            "rename_tag",
+            json!({"tag_id": desk.me.tag("old").await?.id, "name": "renamed"}),
+        )
+        .await;
+    let (_, bulk) = desk
+        .question(
+            "bulk_update_links",
+            json!({"link_ids": [other, id], "tags": ["bulk"]}),
+        )
+        .await;
+    let additions = join_all((0..8).map(|n| {
+        desk.unasked(
+            "update_link",
+            json!({"link_id": id, "add_tags": [format!("t{n}")]}),
+        )
+    }));
+    let pin = desk.unasked("set_link_pinned", json!({"link_id": id, "pinned": true}));
+    tokio::join!(
+        additions,
+        desk.unasked("rename_tag", rename),
+        desk.unasked("bulk_update_links", bulk),
+        pin
+    );
+
+    assert_eq!(
+        desk.tags_of(id).await?.join(" "),
+        "bulk renamed t0 t1 t2 t3 t4 t5 t6 t7"
+    );
+    assert!(desk.me.read_link(id).await?.pinned);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_slow_save_holds_up_only_its_own_url() -> Result<()> {
+    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let id = desk.tagged(&[]).await?;
+    let save = |url: &str| {
+        desk.unasked(
+            "create_link",
+            json!({"url": url, "collection_name": "Reading", "tags": ["new"]}),
+        )
+    };
+    let url = desk.me.pages().fresh_url();
+    let hold = stand_in.wire().hold(When::next().of("POST /api/v1/links"));
+    let meanwhile = async {
+        hold.reached().await.unwrap();
+        let others = async {
+            save(&desk.me.pages().fresh_url()).await;
+            desk.unasked(
+                "update_link",
+                json!({"link_id": id, "add_tags": ["new"], "collection_name": "Other"}),
+            )
+            .await;
+            hold.release();
+        };
+        tokio::join!(save(&url), others).0
+    };
+    let (slow, repeated) = tokio::join!(save(&url), meanwhile);
+
+    assert_eq!(
+        (&slow["status"], &repeated["status"]),
+        (&json!("created"), &json!("exists"))
+    );
+    assert_eq!(desk.me.tag("new").await?.links, 3);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_cancelled_batch_stops_after_its_four_requests_and_can_be_undone() -> Result<()> {
+    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let ids = desk.many(12, |_| NewLink::titled("Old")).await?;
+    let changes: Vec<_> = ids
+        .iter()
+        .map(|id| json!({"link_id": id, "name": "New"}))
+        .collect();
+    let (_, yes) = desk
+        .question("organize_links", json!({"changes": changes}))
+        .await;
+    let holds: Vec<_> = (1..=4)
+        .map(|n| stand_in.wire().hold(When::nth(n).of("PUT")))
+        .collect();
+    let call = desk.client.begin("organize_links", yes).await?;
+    for hold in &holds {
+        hold.reached().await?;
+    }
+    call.cancel(None).await?;
+    // A reply to a later message shows that the cancellation has been read.
+    desk.unasked("list_collections", json!({})).await;
+    tokio::time::sleep(Duration::from_millis(20)).await;
+    assert_eq!(writes(&stand_in).len(), 4);
+    drop(holds);
+
+    assert_eq!(desk.undo().await["counts"], json!({"restored": 4}));
+    assert!(desk.me.links().await?.iter().all(|link| link.name == "Old"));
+    Ok(())
+}

@@ -1,0 +1,492 @@
+//! Changing and deleting existing links.
+
+use anyhow::Result;
+use sandbox::linkwarden::{NewLink, Options, Page, Rights, Version, files};
+use serde_json::{Value, json};
+
+use super::{Desk, UNKNOWN, assert_mentions, statuses, writes};
+
+#[tokio::test]
+async fn a_move_changes_only_the_collection() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk
+        .me
+        .link(
+            NewLink::titled("Kept")
+                .description("Note")
+                .tags(["a", "b"])
+                .pinned(),
+        )
+        .await?;
+    desk.me
+        .edit_link(
+            id,
+            json!({"icon": "star", "iconWeight": "bold", "color": "#112233"}),
+        )
+        .await?;
+    let rest = |row: Value| {
+        [
+            "name",
+            "url",
+            "description",
+            "icon",
+            "iconWeight",
+            "color",
+            "pinnedBy",
+        ]
+        .map(|field| row[field].clone())
+    };
+    let before = rest(desk.me.read_link(id).await?.row);
+
+    let placeholders = json!({"link_id": id, "collection_name": "Archive", "name": "", "url": "", "add_tags": [], "collection_id": 0});
+    let moved = desk.unasked("update_link", placeholders).await;
+    assert_eq!(
+        (&moved["link"]["collection"], &moved["link"]["pinned"]),
+        (&json!("Archive"), &json!(true))
+    );
+    let after = desk.me.read_link(id).await?;
+    assert_eq!(after.collection_id, desk.me.collection("Archive").await?);
+    assert_eq!(
+        (rest(after.row), desk.tags_of(id).await?),
+        (before, vec!["a".to_owned(), "b".to_owned()])
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_member_retitles_a_link_and_keeps_the_pin() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (owner, team) = desk.join_team(Rights::ALL).await?;
+    let id = owner
+        .link(NewLink::titled("Old").tags(["theirs"]).collection(team))
+        .await?;
+    desk.unasked("set_link_pinned", json!({"link_id": id, "pinned": true}))
+        .await;
+
+    let result = desk
+        .unasked(
+            "update_link",
+            json!({"link_id": id, "name": "New", "collection_id": team}),
+        )
+        .await;
+    assert_eq!(
+        (&result["link"]["name"], &result["link"]["pinned"]),
+        (&json!("New"), &json!(true))
+    );
+    let link = desk.me.read_link(id).await?;
+    assert_eq!((link.name.as_str(), link.pinned), ("New", true));
+    assert_eq!(link.row["tags"][0]["ownerId"], owner.id);
+    assert_mentions(
+        &desk
+            .refused(
+                "update_link",
+                json!({"link_id": id, "collection_name": "Mine"}),
+            )
+            .await,
+        &["Only the owner"],
+    );
+    assert_eq!(desk.paths().await?, ["Team"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn anyone_pins_and_unpins_without_touching_the_rest() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (owner, team) = desk.join_team(Rights::READ).await?;
+    let link = NewLink::titled("Title").description("Note").tags(["a"]);
+    let theirs = owner.link(link.clone().collection(team).pinned()).await?;
+    for id in [desk.me.link(link).await?, theirs] {
+        for (pinned, status) in [(true, "updated"), (true, "unchanged"), (false, "updated")] {
+            let result = desk
+                .unasked("set_link_pinned", json!({"link_id": id, "pinned": pinned}))
+                .await;
+            assert_eq!(
+                (&result["status"], &result["link"]["tags"]),
+                (&json!(status), &json!(["a"]))
+            );
+            let now = desk.me.read_link(id).await?;
+            assert_eq!(
+                (
+                    now.pinned,
+                    now.name.as_str(),
+                    now.description.as_str(),
+                    now.tags.len()
+                ),
+                (pinned, "Title", "Note", 1)
+            );
+        }
+    }
+    assert!(owner.read_link(theirs).await?.pinned);
+    assert_mentions(
+        &desk
+            .refused("update_link", json!({"link_id": theirs, "name": "x"}))
+            .await,
+        &["may not edit"],
+    );
+    assert_mentions(
+        &desk
+            .refused("delete_link", json!({"link_id": theirs}))
+            .await,
+        &["may not delete"],
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn tags_are_added_removed_and_replaced() -> Result<()> {
+    let desk = Desk::new().await?;
+    desk.tagged(&["Rust"]).await?;
+    let id = desk.tagged(&["Old", "stays"]).await?;
+    desk.unasked(
+        "update_link",
+        json!({"link_id": id, "add_tags": ["RUST", "new"], "remove_tags": ["old", "absent"]}),
+    )
+    .await;
+    assert_eq!(desk.tags_of(id).await?, ["Rust", "new", "stays"]);
+    desk.unasked("update_link", json!({"link_id": id, "tags": ["only"]}))
+        .await;
+    assert_eq!(desk.tags_of(id).await?, ["only"]);
+    assert_eq!(
+        desk.unasked("search_links", json!({"query": "tag:only"}))
+            .await["total"],
+        1
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_uploaded_file_can_be_edited_but_not_archived_again() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk
+        .me
+        .upload("application/pdf", files::pdf("Minutes"))
+        .await?;
+    desk.unasked(
+        "update_link",
+        json!({"link_id": id, "name": "Minutes", "collection_name": "Papers"}),
+    )
+    .await;
+    for (tool, arguments) in [
+        ("represerve_link", json!({"link_id": id})),
+        ("delete_link_preservations", json!({"link_ids": [id]})),
+    ] {
+        assert_mentions(
+            &desk.refused(tool, arguments).await,
+            &["only copy", "Nothing was changed"],
+        );
+    }
+    let link = desk.me.read_link(id).await?;
+    assert_eq!((link.name.as_str(), link.url), ("Minutes", None));
+    assert_eq!(
+        desk.me
+            .request("GET", &format!("/archives/{id}?format=2"), Value::Null)
+            .await?
+            .status,
+        200
+    );
+    assert_mentions(
+        &desk.question("delete_link", json!({"link_id": id})).await.0,
+        &["uploaded file"],
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn archives_are_deleted_only_after_a_warning() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk.tagged(&[]).await?;
+    desk.me
+        .upload_to(id, "application/pdf", files::pdf("Copy"))
+        .await?;
+    let queued = desk
+        .asked(
+            "represerve_link",
+            json!({"link_id": id}),
+            &["uploaded file", "cannot be undone"],
+        )
+        .await;
+    assert_eq!(
+        (&queued["status"], &desk.me.read_link(id).await?.row["pdf"]),
+        (&json!("queued"), &Value::Null)
+    );
+
+    let report = desk
+        .asked(
+            "delete_link_preservations",
+            json!({"link_ids": [id, UNKNOWN]}),
+            &["archive them again"],
+        )
+        .await;
+    assert_eq!(statuses(&report), ["queued", "not_found"]);
+    assert_mentions(report["note"].as_str().unwrap(), &["archive it again"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_unknown_link_is_not_found_with_no_word_about_the_token() -> Result<()> {
+    let desk = Desk::new().await?;
+    for (tool, arguments) in [
+        ("update_link", json!({"link_id": UNKNOWN, "name": "x"})),
+        (
+            "set_link_pinned",
+            json!({"link_id": UNKNOWN, "pinned": true}),
+        ),
+        ("delete_link", json!({"link_id": UNKNOWN})),
+        ("represerve_link", json!({"link_id": UNKNOWN})),
+        ("bulk_delete_links", json!({"link_ids": [UNKNOWN]})),
+    ] {
+        let error = desk.refused(tool, arguments).await;
+        assert_mentions(&error, &["not found", "Nothing was changed"]);
+        assert!(!error.to_lowercase().contains("token"), "{error}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_bulk_update_reports_each_link() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (owner, team) = desk.join_team(Rights::READ).await?;
+    let theirs = owner
+        .link(NewLink::titled("Theirs").collection(team))
+        .await?;
+    let mut ids = desk
+        .many(5, |n| {
+            NewLink::titled(format!("L{n}"))
+                .description("Note")
+                .tags(["old"])
+        })
+        .await?;
+    let (first, done) = (ids[0], desk.tagged(&["new"]).await?);
+    ids.extend([UNKNOWN, theirs, done, first]);
+
+    let report = desk
+        .asked(
+            "bulk_update_links",
+            json!({"link_ids": ids, "tags": ["new"]}),
+            &["Add tags to 5 links", "2 other items"],
+        )
+        .await;
+    assert_eq!(
+        statuses(&report)[4..],
+        ["updated", "not_found", "refused", "unchanged"]
+    );
+    assert_eq!(report["results"][5]["id"], UNKNOWN);
+    assert_eq!(desk.tags_of(first).await?, ["new", "old"]);
+    assert_eq!(desk.me.read_link(first).await?.description, "Note");
+    Ok(())
+}
+
+#[tokio::test]
+async fn only_an_empty_list_with_replace_tags_strips_all_tags() -> Result<()> {
+    let desk = Desk::new().await?;
+    let ids = desk
+        .many(5, |n| NewLink::titled(format!("L{n}")).tags(["old"]))
+        .await?;
+    let (a, b) = (
+        desk.me.collection("A").await?,
+        desk.me.collection("B").await?,
+    );
+    for moving in [
+        json!({"link_ids": ids, "collection_id": a, "replace_tags": true}),
+        json!({"link_ids": ids, "collection_id": b, "tags": []}),
+    ] {
+        desk.asked("bulk_update_links", moving, &["Move 5 links"])
+            .await;
+        assert_eq!(desk.me.tag("old").await?.links, 5);
+    }
+    desk.asked(
+        "bulk_update_links",
+        json!({"link_ids": ids, "tags": [], "replace_tags": true}),
+        &["Remove tags from 5 links"],
+    )
+    .await;
+    assert_eq!(desk.me.tag("old").await?.links, 0);
+    Ok(())
+}
+
+#[tokio::test]
+async fn like_changes_share_requests_on_any_version_and_page_size() -> Result<()> {
+    for (version, page_size) in [(Version(2, 16, 1), 50), (Version(2, 11, 6), 7)] {
+        let (stand_in, desk) = Desk::on_stand_in(Options {
+            version,
+            page_size,
+            ..Options::default()
+        })
+        .await?;
+        let ids = desk
+            .many(100, |n| {
+                NewLink::titled(format!("L{n}"))
+                    .description("Note")
+                    .tags(["old"])
+                    .pinned()
+            })
+            .await?;
+        let change = |(at, id)| json!({"link_id": id, "collection_name": if at < 50 { "A" } else { "B" }, "add_tags": ["new"]});
+        let report = desk
+            .asked(
+                "organize_links",
+                json!({"changes": ids.iter().enumerate().map(change).collect::<Vec<_>>()}),
+                &["100 links"],
+            )
+            .await;
+
+        assert_eq!(report["counts"], json!({"updated": 100}));
+        assert_eq!(
+            writes(&stand_in).len(),
+            5,
+            "two collections, the tag and two updates"
+        );
+        assert!(
+            desk.me
+                .links()
+                .await?
+                .iter()
+                .all(|link| link.pinned && link.description == "Note" && link.tags.len() == 2)
+        );
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn each_link_is_organized_in_its_own_way_under_one_approval() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (a, b) = (desk.tagged(&["x"]).await?, desk.tagged(&["x"]).await?);
+    let changes = json!({"changes": [
+        {"link_id": a, "name": "First", "description": "", "collection_name": "Work/Docs"},
+        {"link_id": b, "remove_tags": ["X"], "description": "Second"},
+        {"link_id": a, "add_tags": ["y"]},
+        {"link_id": UNKNOWN, "collection_name": "Never"},
+        {"link_id": b},
+    ]});
+    let report = desk
+        .asked("organize_links", changes, &["Create 2 collections"])
+        .await;
+
+    assert_eq!(
+        statuses(&report),
+        ["updated", "updated", "updated", "not_found", "invalid"]
+    );
+    assert_eq!(
+        (desk.tags_of(a).await?.len(), desk.tags_of(b).await?.len()),
+        (2, 0)
+    );
+    assert_eq!(
+        (
+            desk.me.read_link(a).await?.name,
+            desk.me.read_link(b).await?.description
+        ),
+        ("First".into(), "Second".into())
+    );
+    assert_eq!(desk.paths().await?, ["Unorganized", "Work", "Work/Docs"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_bulk_deletion_is_not_stopped_by_an_unknown_id() -> Result<()> {
+    let desk = Desk::new().await?;
+    let ids = desk.many(3, |n| NewLink::titled(format!("L{n}"))).await?;
+    desk.highlight(ids[0], "A passage").await?;
+    assert_eq!(
+        desk.unasked("search_links", json!({"query": "is:untagged"}))
+            .await["total"],
+        3
+    );
+
+    let report = desk
+        .asked(
+            "bulk_delete_links",
+            json!({"link_ids": [ids[0], UNKNOWN, ids[1]]}),
+            &["Delete 2 links", "1 highlight"],
+        )
+        .await;
+    assert_eq!(statuses(&report), ["deleted", "not_found", "deleted"]);
+    assert_eq!(
+        desk.unasked("search_links", json!({"query": "is:untagged"}))
+            .await["total"],
+        1
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_move_that_may_strand_files_is_asked_about() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk
+        .me
+        .upload("application/pdf", files::pdf("Minutes"))
+        .await?;
+    let feed = desk.me.pages().add("/feed.xml", Page::feed(&[]));
+    desk.me
+        .post(
+            "/rss",
+            json!({"name": "News", "url": feed, "collectionName": "News"}),
+        )
+        .await?;
+    let (question, _) = desk
+        .question(
+            "update_link",
+            json!({"link_id": id, "collection_name": "News"}),
+        )
+        .await;
+    assert_mentions(&question, &["out of reach"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_highlight_lands_on_its_passage_and_can_be_deleted_and_brought_back() -> Result<()> {
+    let (_stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let id = desk
+        .me
+        .link(NewLink::titled("Tides").article("<p>😀 The moon pulls the sea.</p>"))
+        .await?;
+    desk.me.archive(id).await?;
+    let made = desk
+        .unasked(
+            "create_highlight",
+            json!({"link_id": id, "text": "moon pulls", "comment": "First"}),
+        )
+        .await;
+    desk.unasked(
+        "create_highlight",
+        json!({"link_id": id, "text": "moon pulls", "comment": "Second", "color": "Blue"}),
+    )
+    .await;
+    let expected = [json!(["moon pulls", "blue", "First\n\nSecond"])];
+    assert_eq!(desk.highlights(id).await?, expected);
+    assert_mentions(
+        &desk
+            .refused(
+                "create_highlight",
+                json!({"link_id": id, "text": "the sun"}),
+            )
+            .await,
+        &["Nothing was changed"],
+    );
+
+    assert_mentions(
+        &desk
+            .refused(
+                "delete_highlight",
+                json!({"link_id": id, "highlight_id": UNKNOWN}),
+            )
+            .await,
+        &["not found"],
+    );
+    desk.asked(
+        "delete_highlight",
+        json!({"link_id": id, "highlight_id": made["id"]}),
+        &["1 highlight"],
+    )
+    .await;
+    assert!(desk.highlights(id).await?.is_empty());
+    desk.undo().await;
+    assert_eq!(desk.highlights(id).await?, expected);
+    desk.undo().await;
+    assert_eq!(
+        desk.highlights(id).await?,
+        [json!(["moon pulls", "yellow", "First"])]
+    );
+    desk.undo().await;
+    assert!(desk.highlights(id).await?.is_empty());
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! The write tools.
+
+mod approvals;
+mod collections;
+mod concurrency;
+mod duplicates;
+mod editing;
+mod faults;
+mod saving;
+mod tags;
+mod undo;
+mod undo_property;
+
+use anyhow::{Context, Result};
+use harness::Client;
+use sandbox::linkwarden::{Account, Id, Instance, NewLink, Options, Rights, StandIn};
+use serde_json::{Value, json};
+
+use crate::support::client;
+
+/// A fresh account, and a server that works for it.
+struct Desk {
+    me: Account,
+    client: Client,
+}
+
+impl Desk {
+    async fn new() -> Result<Self> {
+        Self::of(Instance::start()?.account().await?).await
+    }
+
+    async fn of(me: Account) -> Result<Self> {
+        Ok(Self {
+            client: client(&me).await?,
+            me,
+        })
+    }
+
+    /// For tests that count or disturb requests, or need other settings.
+    async fn on_stand_in(options: Options) -> Result<(StandIn, Self)> {
+        let stand_in = StandIn::start(options)?;
+        let desk = Self::of(stand_in.account().await?).await?;
+        Ok((stand_in, desk))
+    }
+
+    /// A call that must succeed without a question.
+    async fn unasked(&self, tool: &str, arguments: Value) -> Value {
+        self.client.call(tool, arguments).await.ok().record
+    }
+
+    /// A call that must fail without a question.
+    async fn refused(&self, tool: &str, arguments: Value) -> String {
+        let outcome = self.client.call(tool, arguments).await;
+        assert!(outcome.token().is_none(), "it asked: {}", outcome.text);
+        outcome.error()
+    }
+
+    /// A call that must ask. Gives the question, and the arguments that answer yes.
+    async fn question(&self, tool: &str, mut arguments: Value) -> (String, Value) {
+        let outcome = self.client.call(tool, arguments.clone()).await;
+        arguments["confirm_token"] = outcome
+            .token()
+            .unwrap_or_else(|| panic!("it did not ask: {}", outcome.text))
+            .into();
+        (outcome.text, arguments)
+    }
+
+    /// A call that must ask once, with all of `words` in its question, and then succeed.
+    async fn asked(&self, tool: &str, arguments: Value, words: &[&str]) -> Value {
+        let (question, yes) = self.question(tool, arguments).await;
+        assert_mentions(&question, words);
+        self.unasked(tool, yes).await
+    }
+
+    async fn undo(&self) -> Value {
+        self.asked("undo_change", json!({}), &["Take back change"])
+            .await
+    }
+
+    async fn tagged(&self, tags: &[&str]) -> Result<Id> {
+        self.me.link(NewLink::titled("Tagged").tags(tags)).await
+    }
+
+    async fn many(&self, count: usize, link: impl Fn(usize) -> NewLink) -> Result<Vec<Id>> {
+        self.me
+            .import(&(0..count).map(link).collect::<Vec<_>>())
+            .await
+    }
+
+    async fn tags_of(&self, link: Id) -> Result<Vec<String>> {
+        let mut tags = self.me.read_link(link).await?.tags;
+        tags.sort();
+        Ok(tags)
+    }
+
+    async fn tag_names(&self) -> Result<Vec<String>> {
+        Ok(self
+            .me
+            .tags()
+            .await?
+            .into_iter()
+            .map(|tag| tag.name)
+            .collect())
+    }
+
+    async fn paths(&self) -> Result<Vec<String>> {
+        Ok(self
+            .me
+            .collections()
+            .await?
+            .into_iter()
+            .map(|collection| collection.path)
+            .collect())
+    }
+
+    /// Another account, and its collection `Team`, of which this one is a member.
+    async fn join_team(&self, rights: Rights) -> Result<(Account, Id)> {
+        let owner = self.me.instance().account().await?;
+        let team = owner.collection("Team").await?;
+        owner.share(team, &self.me, rights).await?;
+        Ok((owner, team))
+    }
+
+    async fn highlight(&self, link: Id, text: &str) -> Result<Id> {
+        let body = json!({"linkId": link, "startOffset": 0, "endOffset": text.len(), "text": text, "color": "red", "comment": "Why"});
+        self.me.post("/highlights", body).await?["id"]
+            .as_i64()
+            .context("no id")
+    }
+
+    async fn highlights(&self, link: Id) -> Result<Vec<Value>> {
+        let all = self.me.get(&format!("/links/{link}/highlights")).await?;
+        Ok(all
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|one| json!([one["text"], one["color"], one["comment"]]))
+            .collect())
+    }
+}
+
+/// An id that no record has.
+const UNKNOWN: Id = i32::MAX as Id;
+
+#[track_caller]
+fn assert_mentions(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "{word:?} is not in: {text}");
+    }
+}
+
+/// The statuses of a batch's results, in order.
+fn statuses(report: &Value) -> Vec<&str> {
+    report["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|result| result["status"].as_str().unwrap())
+        .collect()
+}
+
+/// The requests since the last look that could change something.
+fn writes(stand_in: &StandIn) -> Vec<String> {
+    let requests = stand_in.wire().take_requests();
+    requests
+        .iter()
+        .filter(|seen| seen.is_write())
+        .map(|seen| seen.line().replace("/api/v1", ""))
+        .collect()
+}
