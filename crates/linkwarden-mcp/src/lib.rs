@@ -1,8 +1,8 @@
 //! An MCP server through which an assistant searches, reads and tidies a Linkwarden library.
 
-pub mod api;
+mod api;
 mod audit;
-pub mod content;
+mod content;
 mod doctor;
 mod export;
 pub mod library;

@@ -60,11 +60,6 @@ impl Api {
         }
     }
 
-    /// The instance's address, without a trailing slash.
-    pub fn base_url(&self) -> &str {
-        self.upstream.base_url()
-    }
-
     /// Starts a request to `path` under `/api/v1`.
     pub(super) fn request(&self, method: Method, path: &str) -> Request {
         let request = self.upstream.request(method, &format!("/api/v1{path}"));
@@ -130,6 +125,14 @@ impl Api {
 
 pub(super) fn unwrap_envelope<T: DeserializeOwned>(reply: &Response) -> Result<T, ApiError> {
     Ok(reply.json::<Envelope<T>>()?.response)
+}
+
+/// As [`unwrap_envelope`], if the reply also has the stricter shape `Required`.
+pub(super) fn unwrap_whole<Required: DeserializeOwned, T: DeserializeOwned>(
+    reply: &Response,
+) -> Result<T, ApiError> {
+    unwrap_envelope::<Required>(reply)?;
+    unwrap_envelope(reply)
 }
 
 /// Reads the refusal that holds `words` as "not found". Each route has a status of its own for

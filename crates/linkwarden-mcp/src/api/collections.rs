@@ -4,7 +4,7 @@ use mcp_kit::upstream::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::client::{not_found_if, unwrap_envelope};
+use super::client::{not_found_if, unwrap_whole};
 use super::link_writes::insert;
 use super::records::LinkCount;
 use super::{Api, ApiError, Collection, CollectionId, Feed, FeedId, Member, Record};
@@ -62,8 +62,7 @@ impl Api {
         let reply = self
             .accepted(self.request(Method::GET, "/collections"))
             .await?;
-        unwrap_envelope::<Vec<Relied>>(&reply)?;
-        unwrap_envelope(&reply)
+        unwrap_whole::<Vec<Relied>, _>(&reply)
     }
 
     /// Makes a collection, even if one has that name.
@@ -78,8 +77,10 @@ impl Api {
         if let Some(parent) = fields.parent {
             insert(&mut body, "parentId", json!(parent));
         }
-        self.fetch(self.request(Method::POST, "/collections").json(&body))
-            .await
+        let reply = self
+            .accepted(self.request(Method::POST, "/collections").json(&body))
+            .await?;
+        unwrap_whole::<Relied, _>(&reply)
     }
 
     /// Writes `fields`, and sends the members of `before` back because an update replaces them.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use mcp_kit::upstream::{Method, StatusCode};
 use serde_json::{Value, json};
 
-use super::client::not_found_if;
+use super::client::{not_found_if, unwrap_whole};
+use super::links::Resent;
 use super::{Api, ApiError, CollectionId, Highlight, HighlightId, Link, LinkId, Record, UserId};
 
 /// All that a user can set on a link. An update sends it whole, because Linkwarden blanks a name,
@@ -157,8 +158,10 @@ impl Api {
         if let Some(url) = &fields.url {
             insert(&mut body, "url", json!(url));
         }
-        self.fetch(self.request(Method::POST, "/links").json(&body))
-            .await
+        let reply = self
+            .accepted(self.request(Method::POST, "/links").json(&body))
+            .await?;
+        unwrap_whole::<Resent, _>(&reply)
     }
 
     /// Writes all fields but the pin. The reply does not tell a member whether it is pinned.
@@ -229,6 +232,11 @@ impl Api {
 
     /// Deletes all of the links, or none if one is unknown or not the account's to delete.
     pub async fn delete_links(&self, ids: &[LinkId]) -> Result<(), ApiError> {
+        if let [id] = ids {
+            return self
+                .perform(self.request(Method::DELETE, &format!("/links/{id}")))
+                .await;
+        }
         self.perform(
             self.request(Method::DELETE, "/links")
                 .json(&json!({ "linkIds": ids })),

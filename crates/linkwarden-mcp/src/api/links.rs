@@ -4,7 +4,7 @@ use mcp_kit::upstream::{Method, Request, Response, StatusCode};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::client::{not_found_if, unwrap_envelope};
+use super::client::{not_found_if, unwrap_envelope, unwrap_whole};
 use super::{Api, ApiError, ArchiveFormat, CollectionId, Highlight, Link, LinkId, Record, TagId};
 
 /// The ceiling for a list that carries whole articles.
@@ -53,7 +53,7 @@ struct Page<L> {
 
 /// What an update blanks unless it is sent back. A reply without it is no base for one.
 #[derive(Deserialize)]
-struct Resent {
+pub(super) struct Resent {
     #[serde(rename = "name")]
     _name: String,
     #[serde(rename = "description")]
@@ -77,10 +77,9 @@ impl Api {
     /// One link, without its article, and sure to hold all that an update must send back.
     pub async fn link_to_edit(&self, id: LinkId) -> Result<Link, ApiError> {
         let reply = self.link_reply(id).await?;
-        unwrap_envelope::<Resent>(&reply)?;
         Ok(Link {
             text_content: None,
-            ..unwrap_envelope(&reply)?
+            ..unwrap_whole::<Resent, _>(&reply)?
         })
     }
 

@@ -16,13 +16,12 @@ mod version;
 pub use client::Api;
 pub use collections::CollectionFields;
 pub use error::{ApiError, Record, if_found};
-pub use export::Export;
 pub use ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
 pub use link_writes::{BulkEdit, BulkTarget, HighlightFields, LinkFields};
-pub use links::{Condition, LinkFilter, LinkPage};
+pub use links::{Condition, LinkFilter};
 pub use records::{
-    Account, ArchiveFormat, ArchiveState, Collection, Feed, Highlight, Link, Member, QueueCounts,
-    Tag, TagSettings, WorkerStats, or_default,
+    Account, ArchiveFormat, ArchiveState, Collection, Feed, Highlight, Link, Member, Tag,
+    TagSettings, WorkerStats,
 };
-pub use tags::{TagOrder, TagPage};
+pub use tags::TagOrder;
 pub use version::Version;

@@ -1,7 +1,7 @@
 //! Linkwarden's rows, with the fields that we use.
 //!
-//! Only what identifies a row is required. Any other field may be absent or null, as it is on
-//! some route or in some version, and unknown fields are skipped.
+//! Links, collections and tags come in many shapes, so only what identifies one is required. The
+//! routes that a write starts from check for more. Unknown fields are skipped.
 
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
 
 /// Reads null as the type's default. Pair it with `#[serde(default)]`.
-pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de> + Default,
@@ -260,16 +260,12 @@ pub struct Highlight {
     /// Its id.
     pub id: HighlightId,
     /// Where it starts, in UTF-16 units of the readable HTML's text.
-    #[serde(default, deserialize_with = "or_default")]
     pub start_offset: i64,
     /// Where it ends.
-    #[serde(default, deserialize_with = "or_default")]
     pub end_offset: i64,
     /// The passage.
-    #[serde(default, deserialize_with = "or_default")]
     pub text: String,
     /// Its colour. The reader knows yellow, red, blue and green.
-    #[serde(default, deserialize_with = "or_default")]
     pub color: String,
     /// The user's comment, or empty.
     #[serde(default, deserialize_with = "or_default")]
@@ -285,10 +281,8 @@ pub struct Feed {
     /// The collection that its items are saved to.
     pub collection_id: CollectionId,
     /// Its name, unique for the account.
-    #[serde(default, deserialize_with = "or_default")]
     pub name: String,
     /// The feed's address.
-    #[serde(default, deserialize_with = "or_default")]
     pub url: String,
     /// The date of the newest item saved.
     pub last_build_date: Option<Timestamp>,
@@ -330,10 +324,8 @@ pub struct Account {
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 pub struct WorkerStats {
     /// Archiving.
-    #[serde(default, deserialize_with = "or_default")]
     pub link: QueueCounts,
     /// Meilisearch indexing, which stays pending for ever without Meilisearch.
-    #[serde(default, deserialize_with = "or_default")]
     pub search: QueueCounts,
 }
 
@@ -341,10 +333,8 @@ pub struct WorkerStats {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 pub struct QueueCounts {
     /// Still to do.
-    #[serde(default, deserialize_with = "or_default")]
     pub pending: u64,
     /// Finished.
-    #[serde(default, deserialize_with = "or_default")]
     pub done: u64,
     /// Given up on.
     #[serde(default, deserialize_with = "or_default")]

@@ -4,11 +4,11 @@ use mcp_kit::upstream::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::client::{not_found_if, unwrap_envelope};
+use super::client::{not_found_if, unwrap_whole};
 use super::records::LinkCount;
 use super::{Api, ApiError, Record, Tag, TagId, TagSettings, Version};
 
-/// The orders of the tag list, numbered as the API numbers them.
+/// The orders of the tag list that are used, numbered as the API numbers them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum TagOrder {
     /// Highest id first.
@@ -16,10 +16,6 @@ pub enum TagOrder {
     Newest = 0,
     /// Lowest id first.
     Oldest = 1,
-    /// By the database's collation.
-    NameAscending = 2,
-    /// The reverse.
-    NameDescending = 3,
     /// Most links first.
     MostUsed = 4,
     /// Fewest links first.
@@ -75,14 +71,12 @@ impl Api {
             request = request.query("cursor", cursor);
         }
         let reply = self.accepted(request).await?;
-        let page = if unwrap_envelope::<Vec<Relied>>(&reply).is_ok() {
-            TagPage {
-                tags: unwrap_envelope(&reply)?,
+        let page = match unwrap_whole::<Vec<Relied>, _>(&reply) {
+            Ok(tags) => TagPage {
+                tags,
                 next_cursor: None,
-            }
-        } else {
-            unwrap_envelope::<ReliedPage>(&reply)?;
-            unwrap_envelope(&reply)?
+            },
+            Err(_) => unwrap_whole::<ReliedPage, _>(&reply)?,
         };
         if cursor.is_some() && page.next_cursor == cursor {
             return Err(reply.unexpected("the list of tags does not advance").into());
@@ -111,8 +105,7 @@ impl Api {
                 .accepted(request)
                 .await
                 .map_err(not_found_if("Tag not found", Record::Tag(id)))?;
-            unwrap_envelope::<Relied>(&reply)?;
-            return unwrap_envelope(&reply);
+            return unwrap_whole::<Relied, _>(&reply);
         }
         let listed = self
             .all_tags("")

@@ -44,8 +44,9 @@ impl WriteTool for CreateRssSubscription {
         );
         let destination =
             Destination::given(input.collection_id, input.collection_name.as_deref())?;
-        let (mut plan, feeds) =
-            tokio::try_join!(reader.plan(), async { Ok(reader.api.feeds().await?) })?;
+        // Subscribing goes by the version, which is remembered from here.
+        let version = async { Ok(reader.api.version().await?) };
+        let (mut plan, feeds, _) = tokio::try_join!(reader.plan(), reader.feeds(), version)?;
         if let Some(feed) = feeds.iter().find(|feed| feed.name == name) {
             return Err(ToolError::new(format!(
                 "RSS subscription {} has that name already. Choose another `name`.",

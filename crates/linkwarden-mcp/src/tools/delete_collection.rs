@@ -35,8 +35,7 @@ impl WriteTool for DeleteCollection {
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
         let id = input.collection_id;
-        let (mut plan, mut feeds) =
-            tokio::try_join!(reader.plan(), async { Ok(reader.api.feeds().await?) })?;
+        let (mut plan, mut feeds) = tokio::try_join!(reader.plan(), reader.feeds())?;
         let root = plan.collection(id)?.clone();
         let path = plan.tree.path(id);
         if root.owner_id != plan.me {

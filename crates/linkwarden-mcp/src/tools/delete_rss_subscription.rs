@@ -31,9 +31,8 @@ impl WriteTool for DeleteRssSubscription {
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
         let id = input.rss_subscription_id;
-        let (mut plan, feeds) = tokio::try_join!(reader.plan_without_collections(), async {
-            Ok(reader.api.feeds().await?)
-        })?;
+        let (mut plan, feeds) =
+            tokio::try_join!(reader.plan_without_collections(), reader.feeds())?;
         let feed = feeds.into_iter().find(|feed| feed.id == id);
         let feed = feed.ok_or_else(|| {
             ToolError::new(format!(

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::library::listed::shorten;
 use crate::write::{BatchReport, Claim, Destination, NewLink, Plan, Reader, WriteTool};
 
-/// How much of a URL is repeated to name an item that has no link.
+/// How much of a URL is repeated in its result.
 const URL_CHARS: usize = 100;
 
 pub(crate) struct SaveLinks;
@@ -68,7 +68,7 @@ impl WriteTool for SaveLinks {
         let mut plan = reader
             .plan_saving(input.links.iter().map(check).collect())
             .await?;
-        plan.name_items(
+        plan.label_by_url(
             input
                 .links
                 .iter()

@@ -75,10 +75,11 @@ impl WriteTool for UpdateLink {
         }
         .nonempty()?;
         let tag_names = changes.tag_names();
-        let (mut plan, link, tags) = tokio::try_join!(
+        let (mut plan, link, tags, feeds) = tokio::try_join!(
             reader.plan(),
             reader.link(input.link_id),
-            reader.tags_named(&tag_names)
+            reader.tags_named(&tag_names),
+            reader.feeds_if(changes.destination.is_some())
         )?;
         // The link's own URL, sent back with the rest, need not be one that could be saved today.
         if let Some(url) = changes
@@ -99,7 +100,7 @@ impl WriteTool for UpdateLink {
         if strips_tags || (after.description.is_empty() && !link.description.is_empty()) {
             plan.ask();
         }
-        reader.watch_for_stranded_files(&mut plan).await?;
+        reader.watch_for_stranded_files(&mut plan, &feeds).await?;
         Ok(plan)
     }
 }

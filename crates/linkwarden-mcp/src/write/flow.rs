@@ -7,10 +7,11 @@ use mcp_kit::{Approval, Call, GuardedTool, Question, Spec, Step, Tool, ToolError
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+use super::account::{Account, unchanged};
 use super::apply::{self, READ_BACK_DEADLINE};
 use super::claims::Held;
-use super::history::{self, Reversal};
-use super::report::{Account, Report, unchanged};
+use super::report::Report;
+use super::reversal::{self, Reversal};
 use super::stakes::{Shown, Stake};
 use super::{Claim, Plan, Reader, question, undo};
 use crate::Linkwarden;
@@ -163,7 +164,7 @@ async fn carry_out(
     let history = reader.service.writes.history.as_ref();
     let is_recorded = history.is_some() && plan.undoes.is_none();
     let tagged = match is_recorded {
-        true => history::links_losing_tags(reader, plan)
+        true => reversal::links_losing_tags(reader, plan)
             .await
             .map_err(unchanged)?,
         false => Default::default(),
@@ -180,13 +181,13 @@ async fn carry_out(
         (Some(history), None) => {
             account.change_id = history
                 .lock()
-                .record(history::reversals(plan, &outcomes, &tagged))
+                .record(reversal::reversals(plan, &outcomes, &tagged))
         }
         (None, _) => {}
     }
     drop(held);
 
-    let leftovers = history::leftovers(plan, &outcomes);
+    let leftovers = reversal::leftovers(plan, &outcomes);
     if !leftovers.is_empty() && !reader.call.is_cancelled() {
         let removed = remove_leftovers(reader, &leftovers)
             .await

@@ -4,13 +4,15 @@
 //! changes, and of the items that the caller will hear about. The rest is shared (`flow`):
 //!
 //! 1. The call waits for others that touch the same things (`claims`).
-//! 2. If the plan puts something at stake, a person is asked (`stakes`, `question`). After a yes
+//! 2. If the plan puts something at stake, a person is asked (`assess`, `question`). After a yes
 //!    the tool plans again, and goes ahead only if nothing more is at stake than was shown.
 //! 3. The changes are applied, additions first, and verified (`apply`).
-//! 4. Their inverses go into the history (`history`), from which `undo` makes another plan.
-//! 5. Each item is reported (`report`).
+//! 4. Their inverses (`reversal`) go into the `history`, from which `undo` makes another plan.
+//! 5. Each item is reported (`account`, `report`).
 
+mod account;
 mod apply;
+mod assess;
 mod change;
 mod claims;
 mod flow;
@@ -20,6 +22,7 @@ mod plan;
 mod question;
 mod reader;
 mod report;
+mod reversal;
 mod stakes;
 mod undo;
 
@@ -28,6 +31,8 @@ use std::sync::atomic::AtomicU64;
 use mcp_kit::{Setup, Surface};
 use parking_lot::Mutex;
 
+pub(crate) use account::Status;
+pub(crate) use assess::holds_upload;
 pub(crate) use change::{Change, DoomedTree, Ref};
 pub(crate) use claims::Claim;
 pub(crate) use flow::{Guarded, Unguarded, WriteTool};
@@ -36,8 +41,7 @@ pub(crate) use plan::{
 };
 pub(crate) use question::count;
 pub(crate) use reader::Reader;
-pub(crate) use report::{BatchReport, CollectionReport, LinkReport, SingleReport, Status};
-pub(crate) use stakes::holds_upload;
+pub(crate) use report::{BatchReport, CollectionReport, LinkReport, SingleReport};
 pub(crate) use undo::plan_undo;
 
 /// What the write tools share between calls.

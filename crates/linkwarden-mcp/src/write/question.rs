@@ -210,7 +210,10 @@ fn undo(kinds: &BTreeSet<Kind>, can_undo: bool) -> Undo {
             "a deleted link's id, date, archives and uploads",
         ),
         (ChangeUrl, "the archives of the old page"),
-        (GiveAway, "the move into another account's collection"),
+        (
+            GiveAway,
+            "the links that go to another account's collection",
+        ),
     ];
     let lost: Vec<_> = exceptions
         .into_iter()

@@ -11,7 +11,8 @@ use tokio::try_join;
 use super::Plan;
 use crate::Linkwarden;
 use crate::api::{
-    Api, ApiError, Condition, Highlight, Link, LinkFilter, LinkId, Tag, TagId, TagOrder, if_found,
+    Api, ApiError, Condition, Feed, Highlight, Link, LinkFilter, LinkId, Tag, TagId, TagOrder,
+    if_found,
 };
 use crate::library::fold::caseless;
 use crate::library::tree::Tree;
@@ -66,6 +67,20 @@ impl<'a> Reader<'a> {
     pub(crate) async fn links(&self, ids: &[LinkId]) -> Result<HashMap<LinkId, Link>, ToolError> {
         self.call.progress(0, None, "Reading links");
         Ok(read_links(&self.api, ids).await?)
+    }
+
+    /// The account's RSS subscriptions.
+    pub(crate) async fn feeds(&self) -> Result<Vec<Feed>, ToolError> {
+        Ok(self.api.feeds().await?)
+    }
+
+    /// As [`Reader::feeds`], or none without a request.
+    pub(crate) async fn feeds_if(&self, needed: bool) -> Result<Vec<Feed>, ToolError> {
+        if needed {
+            self.feeds().await
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     /// The highest id among the links that the account can see.
@@ -139,8 +154,9 @@ impl<'a> Reader<'a> {
         };
         let mut tagged: HashMap<_, Vec<Link>> =
             tags.iter().map(|tag| (tag.id, Vec::new())).collect();
+        let wanted: HashSet<_> = tagged.keys().copied().collect();
         let mut seen = HashSet::new();
-        for link in try_join_all(filters.iter().map(|filter| self.list(filter)))
+        for link in try_join_all(filters.iter().map(|filter| self.list(filter, &wanted)))
             .await?
             .into_iter()
             .flatten()
@@ -156,10 +172,17 @@ impl<'a> Reader<'a> {
         Ok(tagged)
     }
 
-    async fn list(&self, filter: &LinkFilter) -> Result<Vec<Link>, ApiError> {
+    /// The links of a list that have one of `tags`.
+    async fn list(
+        &self,
+        filter: &LinkFilter,
+        tags: &HashSet<TagId>,
+    ) -> Result<Vec<Link>, ApiError> {
         let (mut links, mut cursor) = (Vec::new(), None);
         loop {
             let mut page = self.api.page_to_edit(filter, cursor).await?;
+            page.links
+                .retain(|link| link.tags.iter().any(|tag| tags.contains(&tag.id)));
             links.append(&mut page.links);
             match page.next_cursor {
                 Some(next) if cursor.is_none_or(|last| next < last) => cursor = Some(next),

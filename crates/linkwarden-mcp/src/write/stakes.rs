@@ -1,14 +1,11 @@
-//! What a plan puts at stake. Stakes derive from the changes, so no tool can forget one. They make
-//! up the question, and tell afterwards whether a fresh plan stays within what was approved.
+//! What is at stake in a write. Stakes make up the question, and tell afterwards whether a fresh
+//! plan stays within what was approved.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Plan;
-use super::change::{Change, DoomedTree, LinkEdit, Ref};
-use crate::api::{
-    ArchiveState, Collection, CollectionFields, Highlight, HighlightFields, Link, Tag, TagSettings,
-};
+use crate::api::{Collection, Link, Tag, TagSettings};
 
 /// The kinds of stake, in the order in which a question names them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,7 +69,7 @@ pub(super) struct Stake {
     /// The collection that it goes to, if that exists.
     pub towards: Option<u32>,
     /// A digest of each value that would be overwritten or lost.
-    covers: Vec<u64>,
+    pub covers: Vec<u64>,
 }
 
 impl Stake {
@@ -99,7 +96,7 @@ impl Stake {
         )
     }
 
-    fn on_collection(kind: Kind, collection: &Collection, plan: &Plan) -> Self {
+    pub(super) fn on_collection(kind: Kind, collection: &Collection, plan: &Plan) -> Self {
         let tally = Tally {
             links: collection.link_count as usize,
             ..Tally::default()
@@ -110,7 +107,7 @@ impl Stake {
         }
     }
 
-    fn on_tag(kind: Kind, tag: &Tag) -> Self {
+    pub(super) fn on_tag(kind: Kind, tag: &Tag) -> Self {
         let tally = Tally {
             links: tag.link_count as usize,
             ..Tally::default()
@@ -122,7 +119,7 @@ impl Stake {
         .covering([&tag.name])
     }
 
-    fn becoming(kind: Kind, tag: &Tag, name: &str) -> Self {
+    pub(super) fn becoming(kind: Kind, tag: &Tag, name: &str) -> Self {
         Self {
             label: format!("{} → {name}", tag.name),
             ..Self::on_tag(kind, tag)
@@ -160,7 +157,7 @@ impl Stake {
             )
     }
 
-    fn covering(mut self, values: impl IntoIterator<Item = impl Hash>) -> Self {
+    pub(super) fn covering(mut self, values: impl IntoIterator<Item = impl Hash>) -> Self {
         self.covers.extend(values.into_iter().map(|value| {
             let mut hasher = DefaultHasher::new();
             value.hash(&mut hasher);
@@ -194,251 +191,7 @@ impl Shown {
     }
 }
 
-impl Plan {
-    pub(super) fn stakes(&self) -> Vec<Stake> {
-        // A tag that is merged by relinking is deleted at the end, but its links keep a tag.
-        let merged: HashSet<_> = self
-            .hazards
-            .iter()
-            .filter(|stake| stake.kind == Kind::MergeTag)
-            .map(|stake| stake.id)
-            .collect();
-        let is_shown_as_merge = |change: &Change| matches!(change, Change::DeleteTag(tag) if merged.contains(&Some(tag.id.0)));
-        let changes = self
-            .steps
-            .iter()
-            .map(|step| &step.change)
-            .filter(|change| !change.is_needless() && !is_shown_as_merge(change));
-        let mut stakes: Vec<_> = changes
-            .flat_map(|change| self.stakes_of(change))
-            .chain(self.hazards.iter().cloned())
-            .collect();
-        if let Some(change_id) = self
-            .undoes
-            .filter(|_| self.steps.iter().any(|step| !step.change.is_needless()))
-        {
-            stakes.push(Stake::new(Kind::Undo, Some(change_id), ""));
-        }
-        stakes
-    }
-
-    fn stakes_of(&self, change: &Change) -> Vec<Stake> {
-        let to_make = |kind, name: &str| vec![Stake::new(kind, None, name).covering([name])];
-        match change {
-            Change::CreateCollection { fields, .. } => {
-                to_make(Kind::CreateCollection, &fields.name)
-            }
-            Change::UpdateCollection { before, fields } => {
-                self.stakes_of_collection_update(before, fields)
-            }
-            Change::DeleteCollection(doomed) => vec![self.stake_of_deletion(doomed)],
-            Change::DeleteEmptyCollection(collection) => vec![Stake::on_collection(
-                Kind::DeleteEmptyCollection,
-                collection,
-                self,
-            )],
-            Change::LeaveCollection(collection) => {
-                vec![Stake {
-                    tally: Tally::default(),
-                    ..Stake::on_collection(Kind::LeaveCollection, collection, self)
-                }]
-            }
-            Change::CreateLink(creation) if creation.restores.is_some() => {
-                to_make(Kind::RestoreLink, &creation.fields.name)
-            }
-            Change::CreateLink(creation) => to_make(Kind::CreateLink, &creation.fields.name),
-            Change::EditLink(edit) if edit.for_tag_merge => Vec::new(),
-            Change::EditLink(edit) => self.stakes_of_edit(edit),
-            Change::DeleteLink { link, highlights } => {
-                with_upload(stake_of_link_deletion(link, highlights.as_deref()), link)
-            }
-            Change::Rearchive(link) | Change::DeleteArchives(link) => with_upload(
-                Stake::on_link(Kind::DeleteArchives, link).covering([&link.url]),
-                link,
-            ),
-            Change::PutTag {
-                name, before: None, ..
-            } => to_make(Kind::CreateTag, name),
-            Change::PutTag {
-                before: Some(tag), ..
-            } => {
-                vec![
-                    Stake::new(Kind::ChangeTagSettings, Some(tag.id.0), &tag.name)
-                        .covering([tag.settings]),
-                ]
-            }
-            Change::RenameTag { tag, name } => vec![Stake::becoming(Kind::RenameTag, tag, name)],
-            Change::MergeTags { sources, name, .. } => Stake::of_merge(sources, name),
-            Change::DeleteTag(tag) => [Stake::on_tag(Kind::DeleteTag, tag)]
-                .into_iter()
-                .chain(lost_settings(tag))
-                .collect(),
-            Change::DeleteFeed(feed) => {
-                vec![Stake::new(Kind::DeleteFeed, Some(feed.id.0), &feed.name)]
-            }
-            Change::PutHighlight {
-                before: Some(before),
-                ..
-            } => vec![Stake::new(Kind::ChangeHighlight, None, "").covering([before])],
-            // The passage is article text, which no question holds.
-            Change::DeleteHighlight { link, highlight } => {
-                let stake = Stake::new(
-                    Kind::DeleteHighlight,
-                    Some(highlight.id.0),
-                    format!("a highlight on link {link}"),
-                );
-                vec![stake.covering([HighlightFields::of(highlight)])]
-            }
-            Change::CreateFeed { .. } | Change::PutHighlight { before: None, .. } => Vec::new(),
-        }
-    }
-
-    fn stakes_of_edit(&self, edit: &LinkEdit) -> Vec<Stake> {
-        let (before, after) = (edit.original(), &edit.after);
-        let stake = |kind| Stake::on_link(kind, &edit.before);
-        let mut stakes = Vec::new();
-        if after.url != before.url {
-            stakes.extend(with_upload(
-                stake(Kind::ChangeUrl).covering([&before.url]),
-                &edit.before,
-            ));
-        }
-        if after.name != before.name {
-            stakes.push(stake(Kind::Retitle).covering([&before.name]));
-        }
-        if after.description != before.description {
-            let kind = if after.description.is_empty() {
-                Kind::EraseDescription
-            } else {
-                Kind::Redescribe
-            };
-            stakes.push(stake(kind).covering([&before.description]));
-        }
-        if !before.tags.is_subset(&after.tags) {
-            stakes.push(stake(Kind::RemoveTags).covering(before.tags.difference(&after.tags)));
-        }
-        if !after.tags.is_subset(&before.tags) {
-            stakes.push(stake(Kind::AddTags));
-        }
-        if after.pinned != before.pinned {
-            stakes.push(stake(Kind::Pin));
-        }
-        if after.collection != before.collection {
-            let target = match after.collection {
-                Ref::Known(id) => self.tree.get(id),
-                Ref::MadeBy(_) => None,
-            };
-            let moved = stake(Kind::Move).covering([edit.before.collection_id]);
-            stakes.push(Stake {
-                towards: target.map(|target| target.id.0),
-                ..moved
-            });
-            stakes.extend(
-                target
-                    .filter(|target| target.is_public)
-                    .map(|_| stake(Kind::PublishLink)),
-            );
-            stakes.extend(
-                (self.owner_of(after.collection) != Some(self.me)).then(|| stake(Kind::GiveAway)),
-            );
-        }
-        stakes
-    }
-
-    fn stakes_of_collection_update(
-        &self,
-        before: &Collection,
-        fields: &CollectionFields,
-    ) -> Vec<Stake> {
-        let stake = |kind| Stake::on_collection(kind, before, self);
-        let uncounted = |kind| Stake {
-            tally: Tally::default(),
-            ..stake(kind)
-        };
-        let old = CollectionFields::of(before);
-        let mut stakes = Vec::new();
-        let mut rest = fields.clone();
-        if fields.is_public && !old.is_public {
-            stakes.push(stake(Kind::PublishCollection));
-            rest.is_public = old.is_public;
-        }
-        if fields.parent.is_none() && old.parent.is_some() {
-            stakes.push(uncounted(Kind::MoveCollectionToTop).covering([old.parent]));
-            rest.parent = old.parent;
-        }
-        if rest != old {
-            stakes.push(uncounted(Kind::EditCollection).covering([old]));
-        }
-        stakes
-    }
-
-    fn stake_of_deletion(&self, doomed: &DoomedTree) -> Stake {
-        let tally = Tally {
-            links: [&doomed.root]
-                .into_iter()
-                .chain(&doomed.descendants)
-                .map(|c| c.link_count as usize)
-                .sum(),
-            collections: doomed.descendants.len(),
-            feeds: doomed.feeds.len(),
-            ..Tally::default()
-        };
-        Stake {
-            tally,
-            ..Stake::on_collection(Kind::DeleteCollection, &doomed.root, self)
-        }
-        .covering(
-            doomed
-                .descendants
-                .iter()
-                .map(|collection| ("collection", collection.id)),
-        )
-        .covering(doomed.newest_links.iter().map(|id| ("link", id)))
-        .covering(doomed.feeds.iter().map(|feed| ("feed", feed.id)))
-    }
-
-    /// Asks about descriptions that a merge copies to a link which more people can read.
-    pub(crate) fn warn_of_shared_notes(&mut self, link: &Link) {
-        self.hazards.push(Stake::on_link(Kind::ShareNotes, link));
-    }
-}
-
-fn stake_of_link_deletion(link: &Link, highlights: Option<&[Highlight]>) -> Stake {
-    let count = highlights.map_or(0, <[_]>::len);
-    let tally = Tally {
-        highlights: count,
-        uncounted: usize::from(highlights.is_none()),
-        ..Tally::default()
-    };
-    Stake {
-        tally,
-        ..Stake::on_link(Kind::DeleteLink, link)
-    }
-    .covering([(
-        &link.name,
-        &link.url,
-        &link.description,
-        link.collection_id,
-        link.pinned,
-    )])
-    .covering(link.tags.iter().map(|tag| &tag.name))
-    .covering(highlights.into_iter().flatten().map(HighlightFields::of))
-}
-
-fn with_upload(stake: Stake, link: &Link) -> Vec<Stake> {
-    [stake]
-        .into_iter()
-        .chain(holds_upload(link).then(|| Stake::on_link(Kind::LoseUpload, link)))
-        .collect()
-}
-
-/// Whether `link` has a file that Linkwarden could not fetch again.
-pub(crate) fn holds_upload(link: &Link) -> bool {
-    (link.client_side || link.url.is_none())
-        && link.archives().into_iter().any(ArchiveState::is_stored)
-}
-
-fn lost_settings(tag: &Tag) -> Option<Stake> {
+pub(super) fn lost_settings(tag: &Tag) -> Option<Stake> {
     let stake = || Stake::new(Kind::LoseTagSettings, Some(tag.id.0), "").covering([tag.settings]);
     (tag.settings != TagSettings::default()).then(stake)
 }

@@ -172,28 +172,28 @@ impl Run<'_> {
             )
         };
         let reports_errors = self.api.is_at_least(Version::FEED_ERRORS).await?;
-        match self.api.create_feed(name, url, collection).await {
-            Err(ApiError::Internal(_)) => {}
-            Ok(_)
-                if !reports_errors
-                    && stored().await.is_ok_and(|feed| {
-                        feed.is_some_and(|feed| feed.last_build_date.is_none())
-                    }) => {}
-            sent => return settle(sent, stored()).await.map(|feed| Made::Id(feed.id.0)),
-        }
         // What cannot be read as a feed is stored all the same.
-        const NOT_A_FEED: &str = "Linkwarden could not read a feed at that URL. Check that it is RSS or Atom, with dated items.";
-        let removed = match stored().await {
-            Ok(Some(feed)) => self.delete_feed(feed.id).await.is_ok(),
-            Ok(None) => true,
-            Err(_) => false,
+        let unread = match self.api.create_feed(name, url, collection).await {
+            Err(error @ ApiError::Internal(_)) => match stored().await {
+                Ok(Some(feed)) => feed,
+                other => return Err(Failure::of_write(&error, other.is_ok())),
+            },
+            Ok(made) if !reports_errors => match stored().await {
+                Ok(Some(feed)) if feed.last_build_date.is_none() => feed,
+                _ => return Ok(Made::Id(made.id.0)),
+            },
+            sent => return settle(sent, stored()).await.map(|feed| Made::Id(feed.id.0)),
         };
-        Err(match removed {
-            true => Failure::new(Status::Failed, NOT_A_FEED),
-            false => Failure::new(
-                Status::Unknown,
-                format!("{NOT_A_FEED} It may have stored the subscription; if so, delete it."),
-            ),
+        let why = "Linkwarden could not read a feed at that URL. Check that it is RSS or Atom.";
+        Err(match self.delete_feed(unread.id).await {
+            Ok(_) => Failure::new(Status::Failed, why),
+            Err(_) => {
+                let message = format!(
+                    "{why} It stored subscription {} all the same, which may still have to be deleted.",
+                    unread.id
+                );
+                Failure::new(Status::Partial, message)
+            }
         })
     }
 

@@ -96,7 +96,7 @@ impl Failure {
         let unknown = |words| {
             (
                 Status::Unknown,
-                format!("{error} {words} Check before repeating it."),
+                format!("{error} {words} Wait a few seconds, and check before repeating it."),
             )
         };
         let (status, message) = match error {

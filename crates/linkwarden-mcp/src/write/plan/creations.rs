@@ -81,9 +81,9 @@ impl Reader<'_> {
                         ..Item::of(saved.id.0, Status::Exists)
                             .noting("This URL is saved already. That link was left as it is.")
                     },
-                    (None, Entry::Occupied(first)) => {
-                        Item::new(Status::Repeated).by([*first.get()])
-                    }
+                    (None, Entry::Occupied(first)) => Item::new(Status::Repeated)
+                        .noting("An earlier item has this URL, and only that one was used.")
+                        .by([*first.get()]),
                     (None, Entry::Vacant(first)) => Item::new(Status::Created)
                         .attempting(plan.create_link(link, None).map(|step| *first.insert(step))),
                 },

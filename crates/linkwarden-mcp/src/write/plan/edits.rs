@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mcp_kit::ToolError;
 
 use super::{Destination, Item, Plan, Problem, Right, found};
-use crate::api::{ArchiveState, Link, LinkFields, LinkFilter, LinkId};
+use crate::api::{ArchiveState, Feed, Link, LinkFields, LinkFilter, LinkId};
 use crate::library::fold::caseless;
 use crate::write::change::{Change, LinkEdit, Place, Ref, StepId};
 use crate::write::stakes::{Kind, Stake};
@@ -195,8 +195,16 @@ impl Reader<'_> {
             .flat_map(|(_, changes)| changes)
             .flat_map(LinkChanges::tag_names)
             .collect();
-        let (mut plan, links, tags) =
-            tokio::try_join!(self.plan(), self.links(&ids), self.tags_named(&tag_names))?;
+        let moves = batch
+            .iter()
+            .flat_map(|(_, changes)| changes)
+            .any(|changes| changes.destination.is_some());
+        let (mut plan, links, tags, feeds) = tokio::try_join!(
+            self.plan(),
+            self.links(&ids),
+            self.tags_named(&tag_names),
+            self.feeds_if(moves)
+        )?;
         plan.know_tags(tags);
         for (id, changes) in batch {
             let planned =
@@ -204,14 +212,18 @@ impl Reader<'_> {
             plan.report(Item::of(id.0, Status::Updated).attempting(planned));
         }
         plan.ask();
-        self.watch_for_stranded_files(&mut plan).await?;
+        self.watch_for_stranded_files(&mut plan, &feeds).await?;
         Ok(plan)
     }
 
     /// Adds a warning for each move that may put a link's files out of reach. Linkwarden makes no
     /// folder for a collection that a feed created until something is archived there, and a move
     /// leaves the files behind without one.
-    pub(crate) async fn watch_for_stranded_files(&self, plan: &mut Plan) -> Result<(), ToolError> {
+    pub(crate) async fn watch_for_stranded_files(
+        &self,
+        plan: &mut Plan,
+        feeds: &[Feed],
+    ) -> Result<(), ToolError> {
         let has_files = |link: &Link| link.archives().into_iter().any(ArchiveState::is_stored);
         let moves: Vec<_> = (plan.steps.iter())
             .filter_map(|step| match &step.change {
@@ -222,16 +234,7 @@ impl Reader<'_> {
                 _ => None,
             })
             .collect();
-        if moves.is_empty() {
-            return Ok(());
-        }
-        let fed: BTreeSet<_> = self
-            .api
-            .feeds()
-            .await?
-            .iter()
-            .map(|feed| feed.collection_id)
-            .collect();
+        let fed: BTreeSet<_> = feeds.iter().map(|feed| feed.collection_id).collect();
         for collection in fed
             .into_iter()
             .filter(|fed| moves.iter().any(|(_, to)| to == fed))

@@ -15,8 +15,8 @@ pub(crate) use creations::NewLink;
 pub(crate) use edits::LinkChanges;
 pub(crate) use tags::TagMerge;
 
+use super::account::Status;
 use super::change::{Change, Place, Step, StepId};
-use super::report::Status;
 use super::stakes::Stake;
 use crate::api::{ApiError, Link, LinkId, Record, Tag, UserId};
 use crate::library::listed::ListedLink;
@@ -113,6 +113,7 @@ pub(crate) struct Item {
     /// Without one, it takes the id of what its first step makes.
     pub id: Option<u32>,
     pub name: Option<String>,
+    pub url: Option<String>,
     /// What it is, where the tool's name does not tell.
     pub kind: Option<&'static str>,
     /// Its status if all its steps succeed.
@@ -129,6 +130,7 @@ impl Item {
         Self {
             id: None,
             name: None,
+            url: None,
             kind: None,
             status,
             note: None,
@@ -237,10 +239,10 @@ impl Plan {
         self.report(item.by([step]));
     }
 
-    /// Names the items, in their order.
-    pub(crate) fn name_items(&mut self, names: impl IntoIterator<Item = String>) {
-        for (item, name) in self.items.iter_mut().zip(names) {
-            item.name = Some(name);
+    /// Gives the items their URLs, in their order.
+    pub(crate) fn label_by_url(&mut self, urls: impl IntoIterator<Item = String>) {
+        for (item, url) in self.items.iter_mut().zip(urls) {
+            item.url = Some(url);
         }
     }
 

@@ -1,7 +1,5 @@
 //! Calls at the same time, and calls that are cancelled.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use futures_util::future::join_all;
 use sandbox::When;
@@ -134,7 +132,7 @@ async fn a_cancelled_batch_stops_after_its_four_requests_and_can_be_undone() -> 
     call.cancel(None).await?;
     // A reply to a later message shows that the cancellation has been read.
     desk.unasked("list_collections", json!({})).await;
-    tokio::time::sleep(Duration::from_millis(20)).await;
+
     assert_eq!(writes(&stand_in).len(), 4);
     drop(holds);
 

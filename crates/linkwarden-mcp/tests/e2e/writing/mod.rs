@@ -1,6 +1,7 @@
 //! The write tools.
 
 mod approvals;
+mod batches;
 mod collections;
 mod concurrency;
 mod duplicates;

@@ -226,6 +226,20 @@ async fn thirty_urls_take_one_request_each_and_report_progress() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_link_that_will_never_be_archived_says_so() -> Result<()> {
+    let (_stand_in, desk) = Desk::on_stand_in(Options {
+        private_network: false,
+        ..Options::default()
+    })
+    .await?;
+    let saved = desk
+        .unasked("create_link", json!({"url": desk.me.pages().fresh_url()}))
+        .await;
+    assert_mentions(saved["note"].as_str().unwrap(), &["will not archive"]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_refused_link_leaves_no_collection_or_tag_behind() -> Result<()> {
     let (_stand_in, desk) = Desk::on_stand_in(Options {
         max_links: 1,

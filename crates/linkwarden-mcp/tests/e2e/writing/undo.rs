@@ -130,7 +130,7 @@ async fn a_new_link_that_has_been_highlighted_is_not_deleted() -> Result<()> {
         .await?;
     assert_mentions(
         &desk.refused("undo_change", json!({})).await,
-        &["conflict", "Nothing was changed"],
+        &["conflict", "Nothing was changed", "give its change_id"],
     );
     assert_eq!(desk.me.links().await?.len(), 1);
     Ok(())

@@ -1,18 +1,17 @@
 //! Plans an entry of the history against the library as it is now.
 
+mod links;
+mod tags;
+
 use std::collections::HashMap;
 
 use mcp_kit::ToolError;
 use tokio::try_join;
 
-use super::change::{Change, LinkCreation, Ref, StepId};
-use super::history::Reversal;
-use super::question::count;
-use super::{Destination, Item, Plan, Problem, Reader, Right, Status, holds_upload};
-use crate::api::{
-    CollectionFields, CollectionId, Feed, Highlight, HighlightFields, Link, LinkFields, LinkId,
-    Tag, TagSettings,
-};
+use super::change::{Change, Ref, StepId};
+use super::reversal::Reversal;
+use super::{Item, Plan, Problem, Reader, Status, count};
+use crate::api::{CollectionFields, CollectionId, Feed, Highlight, Link, LinkId};
 
 /// Plans to take back the change `id`, or the last one.
 pub(crate) async fn plan_undo(reader: &Reader<'_>, id: Option<u32>) -> Result<Plan, ToolError> {
@@ -25,6 +24,9 @@ pub(crate) async fn plan_undo(reader: &Reader<'_>, id: Option<u32>) -> Result<Pl
     let (id, reversals) = history.lock().find(id)?;
     let mut plan = plan_reversals(reader, &reversals).await?;
     plan.undoes = Some(id);
+    if !plan.items.iter().any(|item| item.status.is_success()) {
+        plan.note("This change stays in the history. To undo an earlier one, give its change_id.");
+    }
     Ok(plan)
 }
 
@@ -34,13 +36,6 @@ pub(super) async fn plan_reversals(
     reversals: &[Reversal],
 ) -> Result<Plan, ToolError> {
     let wanted = Wanted::by(reversals);
-    let feeds = async {
-        Ok(if wanted.feeds {
-            reader.api.feeds().await?
-        } else {
-            Vec::new()
-        })
-    };
     let newest = async {
         if wanted.newest_link {
             reader.newest_link().await
@@ -52,7 +47,7 @@ pub(super) async fn plan_reversals(
         reader.plan(),
         reader.links(&wanted.links),
         reader.tags_named(&wanted.tags),
-        feeds,
+        reader.feeds_if(wanted.feeds),
         newest
     )?;
     let marked: Vec<_> = wanted
@@ -264,228 +259,6 @@ impl Undo<'_> {
         }
     }
 
-    fn remove_link(
-        &mut self,
-        id: LinkId,
-        fields: &LinkFields,
-        item: Item,
-    ) -> Result<Item, Problem> {
-        let Some(link) = self.links.get(&id) else {
-            return as_it_was(item);
-        };
-        let is_marked = self
-            .highlights
-            .get(&id)
-            .is_some_and(|highlights| !highlights.is_empty());
-        if LinkFields::of(link).as_stored() != fields.as_stored() || is_marked || holds_upload(link)
-        {
-            return Err(conflict(EDITED));
-        }
-        self.plan.check_right(link.collection_id, Right::Delete)?;
-        Ok(item.by([self.plan.push(Change::DeleteLink {
-            link: link.clone(),
-            highlights: Some(Vec::new()),
-        })]))
-    }
-
-    fn revert_link(
-        &mut self,
-        id: LinkId,
-        before: &LinkFields,
-        after: &LinkFields,
-        item: Item,
-    ) -> Result<Item, Problem> {
-        let link = self
-            .links
-            .get(&id)
-            .ok_or_else(|| conflict("It has been deleted since"))?;
-        // The change may have stopped short of the pin, or not have landed at all.
-        let now = LinkFields::of(link).as_stored();
-        if ![
-            after.clone(),
-            LinkFields {
-                pinned: before.pinned,
-                ..after.clone()
-            },
-            before.as_stored(),
-        ]
-        .contains(&now)
-        {
-            return Err(conflict(EDITED));
-        }
-        self.plan
-            .collection(before.collection)
-            .map_err(|_| conflict("The collection that it was in is gone"))?;
-        Ok(item.by([self.plan.set_fields(
-            link,
-            before.clone().in_collection(Ref::Known(before.collection)),
-        )?]))
-    }
-
-    fn restore_link(
-        &mut self,
-        id: LinkId,
-        fields: &LinkFields,
-        highlights: &[HighlightFields],
-        item: Item,
-    ) -> Result<Item, Problem> {
-        let (item, step, link) = match self.links.get(&id) {
-            // It never went, or an earlier try brought it back without finishing.
-            Some(link) => {
-                let mut now = self.plan.planned_fields(link);
-                now.pinned |= fields.pinned;
-                if now.icon.iter().all(Option::is_none) {
-                    now.icon = fields.icon.clone();
-                }
-                (item, self.plan.set_fields(link, now)?, Ref::Known(id))
-            }
-            None => {
-                let (item, step) = self.recreate_link(id, fields, item)?;
-                (item, step, Ref::MadeBy(step))
-            }
-        };
-        let present: Vec<_> = self
-            .highlights
-            .get(&id)
-            .into_iter()
-            .flatten()
-            .map(|now| HighlightFields::of(now).range)
-            .collect();
-        let missing = highlights
-            .iter()
-            .filter(|highlight| !present.contains(&highlight.range));
-        let marks = missing.map(|fields| {
-            self.plan.push_after(
-                Change::PutHighlight {
-                    link,
-                    before: None,
-                    fields: fields.clone(),
-                },
-                vec![step],
-            )
-        });
-        Ok(item.by([step].into_iter().chain(marks)))
-    }
-
-    fn recreate_link(
-        &mut self,
-        id: LinkId,
-        fields: &LinkFields,
-        item: Item,
-    ) -> Result<(Item, StepId), Problem> {
-        let item = item.noting("It has a new id and date, and not its old archives or uploads.");
-        let (item, (place, owner)) = match self.plan.place(&Destination::Id(fields.collection)) {
-            Ok(place) => (item, place),
-            Err(_) => (
-                item.noting("Its collection is gone or closed, so it is in Unorganized."),
-                self.plan.place(&Destination::Unfiled)?,
-            ),
-        };
-        let creation = LinkCreation {
-            fields: fields.clone().in_collection(place),
-            owner,
-            new_tags: Vec::new(),
-            newer_than: self.newest,
-            restores: Some(id),
-        };
-        let needs = place
-            .maker()
-            .into_iter()
-            .chain(self.last_copies.get(&fields.url).copied())
-            .collect();
-        let step = self.plan.push_after(Change::CreateLink(creation), needs);
-        self.last_copies.insert(fields.url.clone(), step);
-        self.restorations.push(step);
-        Ok((item, step))
-    }
-
-    /// Edits the links for which `change` says so. Gives their steps, and how many were left alone.
-    fn retag(
-        &mut self,
-        ids: &[LinkId],
-        change: impl Fn(&Link, &mut LinkFields<Ref<CollectionId>>) -> bool,
-    ) -> (Vec<StepId>, usize) {
-        let edit = |id| {
-            let link = self.links.get(id)?;
-            let mut fields = self.plan.planned_fields(link);
-            change(link, &mut fields).then(|| self.plan.set_fields(link, fields).ok())?
-        };
-        let steps: Vec<_> = ids.iter().filter_map(edit).collect();
-        let left_alone = ids.len() - steps.len();
-        (steps, left_alone)
-    }
-
-    fn restore_tag(
-        &mut self,
-        name: &str,
-        settings: TagSettings,
-        links: &[LinkId],
-        merged_into: Option<&str>,
-        item: Item,
-    ) -> Item {
-        // A tag of that name that has been given settings since keeps them.
-        let newer = self
-            .plan
-            .own_tag(name)
-            .map(|tag| tag.settings)
-            .filter(|newer| *newer != TagSettings::default());
-        let tag = self.plan.put_tag(name, newer.unwrap_or(settings));
-        let (edits, left_alone) = self.retag(links, |link, fields| {
-            fields.tags.insert(name.to_owned());
-            merged_into.is_none_or(|target| {
-                link.tags
-                    .iter()
-                    .any(|tag| tag.name == target || tag.name == name)
-            })
-        });
-        let item = item.by([tag].into_iter().chain(edits));
-        match left_alone {
-            0 => item,
-            _ => item.noting(format!(
-                "Left alone, as deleted, retagged or out of reach since: {}.",
-                count(left_alone, "link")
-            )),
-        }
-    }
-
-    fn remove_tag(
-        &mut self,
-        name: &str,
-        settings: TagSettings,
-        item: Item,
-    ) -> Result<Item, Problem> {
-        let Some(tag) = self.plan.own_tag(name).cloned() else {
-            return as_it_was(item);
-        };
-        let frees_it = |change: &Change| {
-            let stays = matches!(change, Change::EditLink(edit) if edit.after.tags.contains(name));
-            !stays
-                && change
-                    .link()
-                    .is_some_and(|link| link.tags.iter().any(|own| own.id == tag.id))
-        };
-        let needs: Vec<_> = self
-            .plan
-            .numbered()
-            .filter(|(_, step)| frees_it(&step.change))
-            .map(|(id, _)| id)
-            .collect();
-        if tag.link_count as usize > needs.len() || tag.settings != settings {
-            return Err(kept("It is still in use, or has been edited since."));
-        }
-        let item = Item {
-            id: Some(tag.id.0),
-            ..item
-        };
-        Ok(item.by([self.plan.push_after(
-            Change::DeleteTag(Tag {
-                link_count: 0,
-                ..tag
-            }),
-            needs,
-        )]))
-    }
-
     fn remove_collection(
         &mut self,
         id: CollectionId,
@@ -530,42 +303,5 @@ impl Undo<'_> {
         Ok(item.by([self
             .plan
             .push_after(Change::DeleteEmptyCollection(collection), needs)]))
-    }
-
-    fn revert_highlight(
-        &mut self,
-        link: LinkId,
-        before: Option<&HighlightFields>,
-        after: Option<&HighlightFields>,
-        item: Item,
-    ) -> Result<Item, Problem> {
-        let highlights = self
-            .highlights
-            .get(&link)
-            .ok_or_else(|| conflict("Its link has been deleted since"))?;
-        let range = before.or(after).map(|fields| fields.range);
-        let present = highlights
-            .iter()
-            .find(|highlight| Some(HighlightFields::of(highlight).range) == range);
-        let now = present.map(HighlightFields::of);
-        let marks = |fields: Option<&HighlightFields>| {
-            fields.map(|fields| (fields.color.clone(), fields.comment.clone()))
-        };
-        let change = match (before, present) {
-            _ if marks(now.as_ref()) == marks(before) => return as_it_was(item),
-            (Some(before), _) if marks(now.as_ref()) == marks(after) => Change::PutHighlight {
-                link: Ref::Known(link),
-                before: now,
-                fields: before.clone(),
-            },
-            (None, Some(highlight)) if marks(now.as_ref()) == marks(after) => {
-                Change::DeleteHighlight {
-                    link,
-                    highlight: highlight.clone(),
-                }
-            }
-            _ => return Err(conflict(EDITED)),
-        };
-        Ok(item.by([self.plan.push(change)]))
     }
 }
