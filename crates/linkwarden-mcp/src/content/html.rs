@@ -10,7 +10,7 @@ use htmd::{
 };
 use url::Url;
 
-use super::table;
+use super::{single_spaced, table};
 
 /// The converter recurses, so a page nested deeper than this is given as plain text.
 const MAX_DEPTH: usize = 120;
@@ -73,7 +73,7 @@ pub fn reader_text(html: &str) -> io::Result<String> {
 fn plain_text(root: Node<'_>) -> String {
     let mut lines = Vec::new();
     for_each_text(root, &UNSPOKEN, |_, content| {
-        lines.extend(Some(one_line(content)).filter(|line| !line.is_empty()));
+        lines.extend(Some(single_spaced(content)).filter(|line| !line.is_empty()));
     });
     lines.join("\n")
 }
@@ -144,7 +144,7 @@ fn link(handlers: &dyn Handlers, element: &Element, base: Option<&Url>) -> Handl
 
 /// An image says something only through its description. Inline data is dropped.
 fn image(element: &Element, base: Option<&Url>) -> Option<HandlerResult> {
-    let description = one_line(&element.node.attr("alt")?.replace(['[', ']', '\\'], " "));
+    let description = single_spaced(&element.node.attr("alt")?.replace(['[', ']', '\\'], " "));
     let address = element.node.attr("src").and_then(|src| address(&src, base));
     (!description.is_empty())
         .then(|| format!("![{description}]({})", address.unwrap_or_default()).into())
@@ -174,9 +174,4 @@ fn address(reference: &str, base: Option<&Url>) -> Option<String> {
             .replace(')', "%29")
             .replace(' ', "%20")
     })
-}
-
-/// The words of `text` with single spaces between them.
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -13,3 +13,8 @@ mod skeleton;
 mod table;
 #[cfg(test)]
 mod tests;
+
+/// The words of `text` with single spaces between them.
+fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

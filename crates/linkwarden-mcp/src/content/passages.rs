@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
-use super::skeleton::Skeleton;
+use super::{single_spaced, skeleton::Skeleton};
 use crate::library::fold::fold_char;
 
 /// Characters shown on each side of a match.
@@ -90,8 +90,10 @@ pub fn best_passage(text: &str, terms: &[impl AsRef<str>], width: usize) -> Opti
         }
     };
     let (before, after) = (ellipsis(0..bytes.start), ellipsis(bytes.end..text.len()));
-    let words: Vec<&str> = cut(text, bytes).split_whitespace().collect();
-    Some(format!("{before}{}{after}", words.join(" ")))
+    Some(format!(
+        "{before}{}{after}",
+        single_spaced(cut(text, bytes))
+    ))
 }
 
 /// Every match of every term, in the order of the text.

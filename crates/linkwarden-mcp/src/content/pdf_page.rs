@@ -12,7 +12,7 @@ use hayro_interpret::{
 use unicode_bidi::ParagraphBidiInfo;
 use unicode_normalization::UnicodeNormalization;
 
-use super::html::one_line;
+use super::single_spaced;
 
 /// The height of a font, in the units of its glyphs.
 const EM: f64 = 1000.0;
@@ -78,7 +78,7 @@ fn readable_line(drawn: &str) -> String {
             _ => letters.push(character),
         }
     }
-    one_line(&letters)
+    single_spaced(&letters)
 }
 
 impl<'a> Device<'a> for PageText {

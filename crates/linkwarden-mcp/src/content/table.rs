@@ -11,7 +11,7 @@ use htmd::{
     node::Node,
 };
 
-use super::html::one_line;
+use super::single_spaced;
 
 /// Spans are cut here, so that a few bytes of HTML cannot ask for a huge grid.
 const MAX_COLUMNS: usize = 64;
@@ -31,7 +31,9 @@ pub(super) fn convert(handlers: &dyn Handlers, element: &Element) -> Option<Hand
     if is_layout(table, &rows) {
         blocks.extend(rows.iter().flatten().map(content));
     } else {
-        let mut grid = grid(&rows, |cell| one_line(&content(cell)).replace('|', "\\|"));
+        let mut grid = grid(&rows, |cell| {
+            single_spaced(&content(cell)).replace('|', "\\|")
+        });
         let has_header = rows
             .first()?
             .iter()
