@@ -23,10 +23,15 @@ pub(crate) fn merge(base: &str, ours: &Edit, theirs: &Edit) -> Merged {
     let mut merged = Merged::default();
     let mut overlaps = Vec::new();
     for (our, met, shift) in meetings(ours, theirs) {
-        if !met.is_empty() && same_change(base, our, met) {
+        let near = || within_reach(base, our, theirs);
+        if (!met.is_empty() && same_change(base, our, met))
+            || near().any(|their| same_change(base, our, slice::from_ref(their)))
+        {
             continue;
         }
-        if met.iter().any(|their| overlap(base, our, their)) {
+        if met.iter().any(|their| overlap(base, our, their))
+            || near().any(|their| share_a_line(base, our, their))
+        {
             overlaps.push(our.range.clone());
         }
         merged.rewrites_removed_text |=
@@ -65,6 +70,22 @@ fn meetings<'a>(
     })
 }
 
+/// Their nearest splice on each side that does not touch ours, if it could be the same insertion
+/// spelled from another place: ` b` before a blank is `b ` after it, and so with line ends.
+fn within_reach<'a>(
+    base: &'a str,
+    our: &'a Splice,
+    theirs: &'a Edit,
+) -> impl Iterator<Item = &'a Splice> {
+    let splices = theirs.splices();
+    let (before, _) = splices.split_at(splices.partition_point(|t| t.range.end < our.range.start));
+    let after = splices.get(splices.partition_point(|t| t.range.start <= our.range.end));
+    before.last().into_iter().chain(after).filter(|their| {
+        let gap = our.range.end.min(their.range.end)..our.range.start.max(their.range.start);
+        gap.len() <= our.text.len() && !base[gap].trim().contains('\n')
+    })
+}
+
 fn same_change(base: &str, our: &Splice, met: &[Splice]) -> bool {
     let whole = span(&our.range, met);
     let bytes = |splices| pieces(base, whole.clone(), splices).flat_map(str::bytes);
@@ -78,7 +99,7 @@ fn intersect(a: &Splice, b: &Splice) -> bool {
 
 /// Whether two splices that at least touch spoil each other.
 fn overlap(base: &str, our: &Splice, their: &Splice) -> bool {
-    if intersect(our, their) || share_a_line(our, their) {
+    if intersect(our, their) || share_a_line(base, our, their) {
         return true;
     }
     let (left, right) = if goes_first(their, our) {
@@ -102,13 +123,18 @@ fn overlap(base: &str, our: &Splice, their: &Splice) -> bool {
     before.ends_with(is_word_char) && after.starts_with(is_word_char)
 }
 
-/// Keeping both would double that line.
-fn share_a_line(a: &Splice, b: &Splice) -> bool {
-    let lines: HashSet<&str> = a.text.lines().map(str::trim).collect();
-    b.text
-        .lines()
-        .map(str::trim)
-        .any(|line| line.contains(char::is_alphanumeric) && lines.contains(line))
+/// Whether both add the same line, which keeping both would double.
+fn share_a_line(base: &str, a: &Splice, b: &Splice) -> bool {
+    fn lines(text: &str) -> HashSet<&str> {
+        let worded = |line: &&str| line.contains(char::is_alphanumeric);
+        text.lines().map(str::trim).filter(worded).collect()
+    }
+    let whole = span(&a.range, slice::from_ref(b));
+    let after = |splice| pieces(base, whole.clone(), slice::from_ref(splice)).collect::<String>();
+    let (with_a, with_b, old) = (after(a), after(b), lines(&base[whole.clone()]));
+    let is_new = |line: &&str| !old.contains(line);
+    !lines(&with_a).is_disjoint(&lines(&with_b).into_iter().filter(is_new).collect())
+        || !lines(&a.text).is_disjoint(&lines(&b.text))
 }
 
 fn line_ends_between(left: &Splice, right: &Splice) -> bool {

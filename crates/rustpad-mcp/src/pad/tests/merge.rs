@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
-use super::{keystrokes, pad_with, seeded, splice_somewhere, texts, type_after, type_over};
+use super::{keystrokes, pad_with, seeded, splice, splice_somewhere, texts, type_after, type_over};
 use crate::pad::{
+    diff,
     draft::{Draft, OnOverlap, Stale},
     log::Log,
 };
@@ -92,6 +93,21 @@ fn a_change_that_both_made_is_made_once() {
 }
 
 #[test]
+fn the_same_addition_is_not_doubled_when_it_is_made_from_another_place() {
+    let add_word = |log: &mut Log| type_after(log, "is", " very");
+    assert_eq!(
+        strictly("it is good\nend", "it is very good\nEND", add_word).unwrap(),
+        "it is very good\nEND"
+    );
+    let add_line = |log: &mut Log| type_after(log, "a", "\nb");
+    assert_eq!(strictly("x a\n", "y a\nb\n", add_line).unwrap(), "y a\nb\n");
+    let add_more = |log: &mut Log| type_after(log, "a\n", "b\nc");
+    assert!(strictly("x a\n", "y a\nb\n", add_more).is_err());
+    let add_item = |log: &mut Log| type_after(log, "\n", "- a\n");
+    assert!(strictly("\n- b\n", "\n- a\n- B\n", add_item).is_err());
+}
+
+#[test]
 fn pasting_over_everything_changes_only_what_differs() {
     let paste = |log: &mut Log| type_over(log, "one\ntwo\nthree", "ONE\ntwo\nthree");
     assert_eq!(
@@ -148,6 +164,22 @@ proptest! {
             let theirs = |text: &str| text.chars().filter(|c| ('0'..'A').contains(c)).collect::<String>();
             prop_assert_eq!(theirs(&result), theirs(&typed));
             prop_assert_eq!(result.matches('O').count(), ours.matches('O').count());
+        }
+    }
+
+    #[test]
+    fn a_repeated_rewrite_adds_nothing(base in texts(), ours in texts()) {
+        let [base, ours] = [base, ours].map(|text| format!("top of the pad\nnext\n{text}"));
+        let result = strictly(&base, &ours, |log| {
+            for change in diff::edit(&base, &ours).splices().iter().rev() {
+                let chars = |bytes| base[..bytes].chars().count();
+                let (start, end) = (chars(change.range.start), chars(change.range.end));
+                splice(log, 2, start, end - start, &change.text);
+            }
+            type_over(log, "top", "TOP");
+        });
+        if let Ok(result) = result {
+            prop_assert_eq!(result, ours.replacen("top", "TOP", 1));
         }
     }
 
