@@ -17,8 +17,9 @@ pub(crate) struct Run {
     pub(crate) author: Author,
     pub(crate) edits: usize,
     pub(crate) size: Size,
-    /// The revision before the run.
+    /// The revisions before and after the run.
     pub(super) start: usize,
+    end: usize,
     chars_before: usize,
     kind: Kind,
 }
@@ -39,25 +40,32 @@ impl Run {
     }
 
     fn absorb(&mut self, next: Self) {
+        self.end = next.end;
         self.edits += next.edits;
         self.size += next.size;
     }
 }
 
-/// The newest runs, then the latest wipes among the older ones, each with the version before it.
-/// The second value counts all runs.
-pub(crate) fn recent(log: &Log) -> (Vec<(Run, Version)>, usize) {
+/// A run with the versions between which it lies.
+pub(crate) struct Listed {
+    pub(crate) run: Run,
+    pub(crate) before: Version,
+    pub(crate) after: Version,
+}
+
+/// The newest runs, then the latest wipes among the older ones. The second value counts all runs.
+pub(crate) fn recent(log: &Log) -> (Vec<Listed>, usize) {
     let runs = all(log);
     let older = runs.iter().rev().skip(RECENT_RUNS);
     let wipes = older.filter(|run| run.is_wipe()).take(EARLIER_WIPES);
     let mut rewind = log.rewind();
     let chosen = runs.iter().rev().take(RECENT_RUNS).chain(wipes);
-    (
-        chosen
-            .map(|&run| (run, version_of(rewind.back_to(run.start))))
-            .collect(),
-        runs.len(),
-    )
+    let listed = chosen.map(|&run| {
+        let after = version_of(rewind.back_to(run.end));
+        let before = version_of(rewind.back_to(run.start));
+        Listed { run, before, after }
+    });
+    (listed.collect(), runs.len())
 }
 
 /// Every run, oldest first. A paste or a large deletion stands apart from the typing around it,
@@ -113,6 +121,7 @@ fn single(log: &Log, start: usize, author: Author) -> Option<Run> {
         edits: 1,
         size,
         start,
+        end: start + 1,
         chars_before,
         kind,
     })

@@ -68,6 +68,13 @@ impl Tool for GetDocument {
             };
             return show(header, Version::of(&text), text, input, call).await;
         };
+        // A later slice is usually of the text that the pad still has, which needs no socket.
+        if input.offset > 0 {
+            let text = service.client.text(&id).await?;
+            if Version::of(&text) == version {
+                return show(header, version, text, input, call).await;
+            }
+        }
         let lease = service.client.open(&id).await?;
         let earlier = lease
             .with_pad(0, move |pad| find_version(pad, "version", version))
@@ -92,8 +99,8 @@ async fn show(
         call.max_chars(input.max_chars, call.budget()),
     )?;
     let Some(phrase) = input.find else {
-        let same_version = input.version.map(|_| format!("version=\"{version}\""));
-        return Ok(header.slice(slice, same_version.as_deref()));
+        // With the version, slices rejoin even if people type between two calls.
+        return Ok(header.slice(slice, Some(&format!("version=\"{version}\""))));
     };
 
     let (offset, max_chars) = (

@@ -15,7 +15,12 @@ use super::shared::{
 use crate::{
     Rustpad,
     client::SocketError,
-    pad::{Pad, diff, id::PadId, runs, version::Version},
+    pad::{
+        Pad, diff,
+        id::PadId,
+        runs::{self, Listed},
+        version::Version,
+    },
 };
 
 /// Typing has paused once nobody has edited for this long.
@@ -43,7 +48,7 @@ impl Tool for GetDocumentChanges {
         "get_document_changes",
         "See what changed in a pad",
         "What changed in a pad since a version, as a unified diff with authors. Without since_version: the recent \
-         runs of edits, each with the version before it, by which lost text can be read or restored.",
+         runs of edits, each with the versions before and after it, by which lost text can be read or restored.",
     )
     .extra();
 
@@ -145,9 +150,10 @@ fn recent_runs(header: Document, pad: &Pad) -> Document {
         ),
         _ => header.field("runs", format_args!("{total}, newest first")),
     };
-    let rows = runs.iter().map(|(run, before)| {
+    let rows = runs.iter().map(|Listed { run, before, after }| {
         format!(
-            "version_before={before} author={:?} inserted={} removed={} edits={}{}\n",
+            "version_before={before} version_after={after} \
+             author={:?} inserted={} removed={} edits={}{}\n",
             pad.people.label(run.author),
             run.size.inserted,
             run.size.removed,

@@ -129,6 +129,20 @@ async fn a_wiped_pad_is_restored_without_ever_having_been_read() {
 }
 
 #[tokio::test]
+async fn a_wipe_is_taken_back_and_what_was_typed_after_it_stays() {
+    let desk = Desk::with_text("the minutes\n").await;
+    desk.person("Bo").await.delete(0..12).await.unwrap();
+    desk.person("Ada").await.append("all gone?").await.unwrap();
+
+    let runs = desk.document("get_document_changes", json!({})).await.body;
+    let wipe = runs.lines().find(|run| run.ends_with(" wipe")).unwrap();
+    let words: Vec<_> = wipe.split([' ', '=']).collect();
+    let revert = json!({"to_version": words[1], "from_version": words[3]});
+    desk.approved("revert_document", revert).await;
+    assert_eq!(desk.text().await, "the minutes\nall gone?");
+}
+
+#[tokio::test]
 async fn a_pad_with_140_000_keystrokes_behind_it_is_read_and_written() {
     let desk = Desk::new().await;
     // Typing and erasing keeps the text short, and with it the time that Rustpad takes.

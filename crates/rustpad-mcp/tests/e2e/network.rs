@@ -73,6 +73,8 @@ async fn without_websockets_reading_works_and_writes_name_the_cause() {
         desk.read(json!({"find": "TEXT"})).await.field("matches"),
         "1"
     );
+    let rest = json!({"offset": 2, "version": desk.version().await});
+    assert_eq!(desk.read(rest).await.body, "xt");
     let error = desk.error("append_to_document", json!({"text": "!"})).await;
     mentions(
         &error,

@@ -59,6 +59,18 @@ async fn a_pad_past_the_budget_is_cut_with_a_notice() {
 }
 
 #[tokio::test]
+async fn slices_rejoin_although_someone_types_between_them() {
+    let desk = Desk::with_text("one two").await;
+    let first = desk.read(json!({"max_chars": 4})).await;
+    let version = first.field("version");
+    mentions(first.field("truncated"), [version]);
+
+    desk.person("Ada").await.insert(0, "zero ").await.unwrap();
+    let rest = desk.read(json!({"offset": 4, "version": version})).await;
+    assert_eq!(first.body + &rest.body, "one two");
+}
+
+#[tokio::test]
 async fn find_gives_lines_and_offsets_that_can_be_read() {
     let desk = Desk::with_text("😀\nb\nc\nd\nThe Plan\ne").await;
     let found = desk.read(json!({"find": "the plan"})).await;

@@ -52,11 +52,15 @@ fn a_wipe_stands_apart_from_its_authors_typing_and_stays_listed() {
         (0..50).for_each(|at| splice(&mut log, 2 + at as u64 % 2, at, 0, "x"));
 
         let (listed, total) = runs::recent(&log);
-        let (wipe, before) = listed.last().unwrap();
+        let runs::Listed {
+            run: wipe,
+            before,
+            after,
+        } = listed.last().unwrap();
         assert_eq!((listed.len(), total), (21, 52));
         assert_eq!(
-            (wipe.is_wipe(), wipe.author, *before),
-            (true, Author(1), Version::of(text))
+            (wipe.is_wipe(), wipe.author, *before, *after),
+            (true, Author(1), Version::of(text), Version::of(""))
         );
     }
 }

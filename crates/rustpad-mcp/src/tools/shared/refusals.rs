@@ -32,13 +32,17 @@ pub(in crate::tools) fn find_version(
     pad.log.find(version).map_err(|problem| {
         let why = match problem {
             NotFound::Absent => {
-                "is not in this pad's log. It belongs to another pad, or to a log that was lost when Rustpad \
-                 restarted or the pad expired"
+                "is not in this pad's log. It belongs to another pad, or to a log that was lost \
+                 when Rustpad restarted or the pad expired"
             }
-            NotFound::TooFarBack => "was not found: the search ends after so many newer texts of the same length",
+            NotFound::TooFarBack => {
+                "was not found: the search ends after so many newer texts of the same length"
+            }
         };
         let now = pad.log.head().version;
-        ToolError::new(format!("`{name}` {version} {why}. {UNCHANGED} The pad is at version {now}; read it again."))
+        ToolError::new(format!(
+            "`{name}` {version} {why}. {UNCHANGED} The pad is at version {now}; read it again."
+        ))
     })
 }
 
