@@ -12,7 +12,7 @@ use crate::{
     arguments,
     catalogue::{Entry, Job, Outcome, Resume},
     queue::{Place, Queues},
-    redact::Redactor,
+    redact::{CONTENT_MASK, Redactor},
     schema::Object,
     settings::{NotSetUp, Settings, SettingsError},
 };
@@ -148,6 +148,11 @@ impl<S: Service> Dispatcher<S> {
         self.writes.wait().await;
     }
 
+    /// Resolves once the process has been told to stop.
+    pub(crate) async fn stopping(&self) {
+        self.stopping.cancelled().await;
+    }
+
     async fn run(&self, invocation: Invocation<'_, S>) -> Result<Response, ToolError> {
         let Invocation {
             tool,
@@ -160,6 +165,9 @@ impl<S: Service> Dispatcher<S> {
         let mut arguments = arguments::conform(arguments, &tool.input_rules)?;
         let token = arguments.shift_remove(CONFIRM_TOKEN);
         let arguments = Value::Object(arguments);
+        if tool.spec.writes() && self.redactor.has_masked(&arguments) {
+            return Err(masked());
+        }
         let route = if matches!(channel, Channel::Token) {
             Route::Token
         } else {
@@ -176,13 +184,14 @@ impl<S: Service> Dispatcher<S> {
                 Some(paused) => paused.approve(&call),
                 None => (tool.prepare)(Arc::clone(service), &arguments, call.clone())?,
             };
-        for _ in 0..MOST_QUESTIONS {
+        for asked in 0..=MOST_QUESTIONS {
             let queue = job.queue.clone();
             let (question, paused) = match self
                 .take_turn(job, arrival.take(), tool.spec.writes(), &call)
                 .await?
             {
                 Outcome::Done(reply) => return Ok(Response::Reply(reply)),
+                Outcome::Ask(..) if asked == MOST_QUESTIONS => break,
                 Outcome::Ask(question, resume) => {
                     (question.redacted(&self.redactor), Paused { queue, resume })
                 }
@@ -256,7 +265,10 @@ impl<S: Service> Dispatcher<S> {
             job.work.await
         });
         write.await.map_err(|_| {
-            ToolError::new("The call ended on a fault in this server, so its outcome is unknown. Read the target before repeating it.")
+            ToolError::new(
+                "The call ended on a fault in this server, so its outcome is unknown. \
+                 Read the target before repeating it.",
+            )
         })?
     }
 
@@ -280,7 +292,10 @@ impl<S: Service> Dispatcher<S> {
         waiting: Waiting<'_>,
     ) -> Result<Response, ToolError> {
         let key = self.pending.insert(waiting, paused).map_err(|error| {
-            ToolError::new(format!("Cannot ask for approval: the system gives no random numbers ({error}). Nothing was changed."))
+            ToolError::new(format!(
+                "Cannot ask for approval: the system gives no random numbers ({error}). \
+                 Nothing was changed."
+            ))
         })?;
         match waiting.route {
             Route::Token => Err(ToolError::new(question.for_model(waiting.tool, &key))),
@@ -293,14 +308,31 @@ impl<S: Service> Dispatcher<S> {
 
     fn require_yes(&self, answer: Answer) -> Result<(), ToolError> {
         const NO_DIALOG: &str = "the operator can set ELICITATION=false for this server.";
-        Err(ToolError::new(match answer {
+        let (cause, remedy) = match answer {
             Answer::Yes => return Ok(()),
-            Answer::No if self.surface == Surface::CommandLine => "Not approved. Nothing was changed.".to_owned(),
-            Answer::No => format!("The user did not approve. Nothing was changed; do not retry unasked. If no dialog appeared, {NO_DIALOG}"),
-            Answer::None => "The question was not answered within 5 minutes. Nothing was changed. Call again to ask again.".to_owned(),
-            Answer::DialogFailed => format!("The client could not show the question. Nothing was changed. If it never can, {NO_DIALOG}"),
-            Answer::NobodyToAsk => "This needs approval, and there is no terminal to ask on. Nothing was changed. Add --yes to approve it.".to_owned(),
-        }))
+            Answer::No if self.surface == Surface::CommandLine => {
+                return Err(ToolError::new("Not approved. Nothing was changed."));
+            }
+            Answer::No => (
+                "The user did not approve.",
+                format!("Do not retry unasked. If no dialog appeared, {NO_DIALOG}"),
+            ),
+            Answer::None => (
+                "The question was not answered within 5 minutes.",
+                "Call again to ask again.".to_owned(),
+            ),
+            Answer::DialogFailed => (
+                "The client could not show the question.",
+                format!("If it never can, {NO_DIALOG}"),
+            ),
+            Answer::NobodyToAsk => (
+                "This needs approval, and there is no terminal to ask on.",
+                "Add --yes to approve it.".to_owned(),
+            ),
+        };
+        Err(ToolError::new(format!(
+            "{cause} Nothing was changed. {remedy}"
+        )))
     }
 }
 
@@ -318,4 +350,12 @@ async fn unless_cancelled<T>(call: &Call, work: impl Future<Output = T>) -> Resu
 
 fn stopping() -> ToolError {
     ToolError::new("The server is shutting down. Nothing was changed. Call again when it is back.")
+}
+
+fn masked() -> ToolError {
+    ToolError::argument(format!(
+        "An argument holds {CONTENT_MASK}, which results show in place of a secret from this \
+         server's settings. Writing it would destroy the real text. Nothing was changed. \
+         Change only the text around it."
+    ))
 }

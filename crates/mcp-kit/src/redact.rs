@@ -6,9 +6,11 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
 const REDACTED: &str = "[redacted]";
+/// Unlike anything that people write, so that it is recognised when it comes back.
+pub(crate) const CONTENT_MASK: &str = "[redacted:mcp]";
 
 /// A shorter value, such as `prod`, also occurs innocently in people's text. Masking it in a
-/// pad or a title would falsify the result, and a later write would store the damage.
+/// pad or a title would falsify the result.
 const DISTINCTIVE_LENGTH: usize = 16;
 
 /// A value shorter than this is no secret, and masking it would garble our own messages.
@@ -39,12 +41,12 @@ impl Redactor {
 
     /// Masks every secret in an error or a diagnosis.
     pub(crate) fn message(&self, text: &mut String) {
-        self.mask(text, SECRET_LENGTH);
+        self.mask(text, SECRET_LENGTH, REDACTED);
     }
 
     /// Masks the unmistakable secrets in users' content.
     pub(crate) fn content(&self, text: &mut String) {
-        self.mask(text, DISTINCTIVE_LENGTH);
+        self.mask(text, DISTINCTIVE_LENGTH, CONTENT_MASK);
     }
 
     /// [`Self::content`] for every string of a record.
@@ -57,10 +59,20 @@ impl Redactor {
         }
     }
 
-    fn mask(&self, text: &mut String, shortest: usize) {
+    /// Whether arguments hold masked content. Writing it back would destroy the text behind the mask.
+    pub(crate) fn has_masked(&self, arguments: &Value) -> bool {
+        match arguments {
+            Value::String(text) => !self.secrets.is_empty() && text.contains(CONTENT_MASK),
+            Value::Array(items) => items.iter().any(|item| self.has_masked(item)),
+            Value::Object(fields) => fields.values().any(|field| self.has_masked(field)),
+            _ => false,
+        }
+    }
+
+    fn mask(&self, text: &mut String, shortest: usize, mask: &str) {
         for secret in self.secrets.iter().map(ExposeSecret::expose_secret) {
             if secret.len() >= shortest && text.contains(secret) {
-                *text = text.replace(secret, REDACTED);
+                *text = text.replace(secret, mask);
             }
         }
     }
@@ -82,6 +94,6 @@ mod tests {
         redactor.content(&mut content);
 
         assert_eq!(message, "[redacted] saw [redacted]");
-        assert_eq!(content, "staging saw [redacted]");
+        assert_eq!(content, "staging saw [redacted:mcp]");
     }
 }

@@ -53,7 +53,7 @@ impl ToolError {
         self
     }
 
-    /// Attaches text from upstream, such as the lines concerned.
+    /// Attaches users' text, such as the lines concerned.
     pub fn quoting(self, text: impl Into<String>) -> Self {
         Self {
             detail: Some(Box::new(Detail::Text(text.into()))),
@@ -84,7 +84,7 @@ impl ToolError {
     pub(crate) fn redact(&mut self, redactor: &Redactor) {
         redactor.message(&mut self.message);
         match self.detail.as_deref_mut() {
-            Some(Detail::Text(text)) => redactor.message(text),
+            Some(Detail::Text(text)) => redactor.content(text),
             Some(Detail::Report(report)) => redactor.record(report),
             None => {}
         }

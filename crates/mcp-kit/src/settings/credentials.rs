@@ -15,12 +15,14 @@ const RESERVED: [HeaderName; 4] = [
 ];
 
 /// Their values, such as `application/json` or a host name, are ordinary text that must not be masked.
-const NOT_SECRET: [&str; 7] = [
+const NOT_SECRET: [&str; 9] = [
     "accept",
+    "accept-language",
     "content-type",
     "host",
     "origin",
     "referer",
+    "user-agent",
     "x-forwarded-host",
     "x-forwarded-proto",
 ];

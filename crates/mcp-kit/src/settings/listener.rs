@@ -37,12 +37,16 @@ pub(super) fn read(
     let is_usable = |token: &&str| {
         token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic())
     };
-    let token = environment.get("HTTP_TOKEN").filter(is_usable).ok_or_else(|| {
-        let complaint = format!(
-            "must be set to serve HTTP: {SHORTEST_TOKEN} or more ASCII characters without spaces. `openssl rand -hex 32` makes one."
-        );
-        invalid(environment, "HTTP_TOKEN", complaint)
-    })?;
+    let token = environment
+        .get("HTTP_TOKEN")
+        .filter(is_usable)
+        .ok_or_else(|| {
+            let complaint = format!(
+                "must be set to serve HTTP: {SHORTEST_TOKEN} or more ASCII characters \
+             without spaces. `openssl rand -hex 32` makes one."
+            );
+            invalid(environment, "HTTP_TOKEN", complaint)
+        })?;
     redactor.add(token);
 
     let hosts = environment

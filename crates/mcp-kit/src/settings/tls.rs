@@ -21,7 +21,10 @@ pub(super) fn read(
     };
     if tls.insecure {
         let variable = environment.profile.variable("INSECURE_TLS");
-        warnings.push(format!("{variable} is on: the instance's certificate is NOT checked, so anyone on the way can pose as it."));
+        warnings.push(format!(
+            "{variable} is on: the instance's certificate is NOT checked, \
+             so anyone on the way can pose as it."
+        ));
     }
     if let Some(path) = environment.get("CA_FILE") {
         tls.extra_roots =

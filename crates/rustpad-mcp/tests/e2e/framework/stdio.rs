@@ -69,6 +69,38 @@ async fn a_filtered_tool_has_no_back_door() {
     assert_eq!(pads.wire().request_count(), 0);
 }
 
+#[tokio::test]
+async fn a_masked_secret_is_never_written_over_the_real_text() {
+    let (pads, program) = pad_with_text().await;
+    let text = "owner: ada@pads.example.net\nstage: staging\n";
+    pads.write("roles", text).await.unwrap();
+    let headers = r#"{"X-User": "ada@pads.example.net", "X-Stage": "staging"}"#;
+    let client = program
+        .env("RUSTPAD_HEADERS", headers)
+        .start()
+        .await
+        .unwrap();
+
+    let read = client
+        .call("get_document", json!({"id": "roles"}))
+        .await
+        .ok();
+    assert_eq!(read.body(), "owner: [redacted:mcp]\nstage: staging\n");
+    let rewrite = json!({"id": "roles", "text": read.body().replace("owner", "Owner")});
+    mentions(
+        &client.approved("set_document", rewrite).await.error(),
+        ["[redacted:mcp]", "Nothing was changed"],
+    );
+    assert_eq!(pads.text("roles").await.unwrap(), text);
+
+    // The lines of a miss are there to be copied.
+    let miss = json!({"id": "roles", "search": "stage:  staging", "replace": ""});
+    mentions(
+        &client.call("replace_in_document", miss).await.error(),
+        ["2: stage: staging"],
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn secrets_leave_the_environment_that_others_can_read() {
