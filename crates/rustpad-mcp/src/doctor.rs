@@ -5,7 +5,7 @@ use mcp_kit::Check;
 use crate::{client::Client, pad::id::PadId};
 
 pub(crate) async fn stats(client: &Client) -> Check {
-    const SUBJECT: &str = "Pads";
+    const SUBJECT: &str = "pads";
     match client.stats().await {
         Ok(stats) if stats.database_size == 0 => Check::pass(
             SUBJECT,

@@ -107,9 +107,7 @@ impl Api {
             Ok(message) => self.upstream.excerpt(message.as_bytes()),
             // Such a 401 is a proxy's, and must not be taken for a link that does not exist.
             Err(_) if status == StatusCode::UNAUTHORIZED => {
-                return reply
-                    .unexpected("a proxy may want a login: see LINKWARDEN_HEADERS")
-                    .into();
+                return reply.unexpected("no message from Linkwarden").into();
             }
             Err(_) => self.upstream.excerpt(&reply.body),
         };

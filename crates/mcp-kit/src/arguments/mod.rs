@@ -92,6 +92,8 @@ fn conform_property(
     let given = match given {
         Some(Value::String(text)) if !takes_text && text.trim().is_empty() => None,
         Some(Value::String(text)) if !takes_text && text.trim() == "null" => Some(Value::Null),
+        // As text it would be "0", and name a pad that everyone can guess.
+        Some(zero) if takes_text && !required && zero == 0 => None,
         other => other,
     };
     let value = match given {

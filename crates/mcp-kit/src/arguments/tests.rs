@@ -87,6 +87,7 @@ fn placeholders_are_unset() {
         ("id", json!("0")),
         ("id", json!("")),
         ("name", json!("")),
+        ("name", json!(0)),
         ("note", json!(null)),
         ("archive", json!("")),
         ("sort", json!("")),

@@ -2,12 +2,14 @@
 
 use clap::{Arg, ArgAction, Command, value_parser};
 use clap_complete::Shell;
+use serde_json::Value;
 
 use crate::{
     Profile, Service,
     approval::CONFIRM_TOKEN,
     catalogue::Entry,
     schema::{self, Object},
+    tool::Tier,
 };
 
 pub(super) const JSON: &str = "json";
@@ -20,6 +22,8 @@ pub(super) fn build<S: Service>() -> Command {
             .long(name)
             .help(help)
             .action(ArgAction::SetTrue)
+            // After a tool's own arguments.
+            .display_order(100)
     };
     let catalogue = S::catalogue();
     // Every tool, so that help and completions work whatever the settings are.
@@ -68,9 +72,14 @@ fn tool_command<S>(tool: &Entry<S>) -> Command {
     let options = arguments_of(tool).map(|(name, rule)| {
         option(name, rule).required(schema::is_required(&tool.input_rules, name))
     });
+    let tier = if tool.spec.tier == Tier::Extra {
+        " (extra)"
+    } else {
+        ""
+    };
     Command::new(tool.spec.name)
         .alias(tool.spec.name.replace('_', "-"))
-        .about(tool.spec.title)
+        .about(format!("{}{tier}", tool.spec.title))
         .long_about(tool.spec.description)
         .after_help(
             "A value of - is read from stdin. For a list, repeat the option or give a JSON array.",
@@ -82,10 +91,17 @@ fn tool_command<S>(tool: &Entry<S>) -> Command {
 /// Values stay text here: the dispatcher converts and checks them, as it does a model's.
 fn option(name: &str, rule: &Object) -> Arg {
     let choices: Vec<_> = schema::strings(rule, "enum").collect();
-    let value_name = if choices.is_empty() {
-        schema::text(rule, "type").to_uppercase()
-    } else {
+    let item = rule.get("items").and_then(Value::as_object);
+    let item_fields = item.into_iter().flat_map(schema::properties);
+    let item_fields: Vec<_> = item_fields
+        .map(|(name, _)| format!("\"{name}\":…"))
+        .collect();
+    let value_name = if !choices.is_empty() {
         choices.join("|")
+    } else if !item_fields.is_empty() {
+        format!("{{{}}}", item_fields.join(","))
+    } else {
+        schema::text(item.unwrap_or(rule), "type").to_uppercase()
     };
     let mut option = Arg::new(name.to_owned())
         .long(name.to_owned())

@@ -79,10 +79,7 @@ async fn the_way_there<S: Service>(connection: &Connection, redactor: &Redactor)
         tls(connection),
         Check::pass(
             "proxy",
-            format!(
-                "Nothing stands between this program and {}'s API.",
-                S::PROFILE.product
-            ),
+            format!("No proxy blocks {}'s API.", S::PROFILE.product),
         ),
     ];
     if let Err((subject, finding)) = probe::<S>(&upstream).await {
@@ -115,21 +112,16 @@ async fn probe<S: Service>(upstream: &Upstream) -> Result<(), (&'static str, Str
         .map_err(blame)?;
     match response.status {
         status if status.is_success() => response.json::<IgnoredAny>().map(drop).map_err(blame),
-        StatusCode::UNAUTHORIZED
-        | StatusCode::FORBIDDEN
-        | StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
-            let remedy = format!(
-                "Put the headers that it accepts in {}.",
-                S::PROFILE.variable("HEADERS")
-            );
-            Err((
-                "proxy",
-                format!(
-                    "A proxy answers {} where no login is needed. {remedy}",
-                    response.status
-                ),
-            ))
-        }
+        StatusCode::NOT_FOUND => Err((
+            "connection",
+            format!(
+                "{} answers, but has no {}. Check that {} points at {}, with any sub-path.",
+                upstream.base_url(),
+                S::PROFILE.probe_path,
+                S::PROFILE.variable("URL"),
+                S::PROFILE.product
+            ),
+        )),
         _ => Err(blame(
             response.unexpected(format!("at {}", S::PROFILE.probe_path)),
         )),

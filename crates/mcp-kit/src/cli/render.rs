@@ -60,7 +60,10 @@ pub(super) fn tools<S>(catalogue: &Catalogue<S>, as_json: bool) -> io::Result<()
 
 /// The body alone, so that it can be redirected to a file.
 fn bare(document: &Document, stdout: &mut io::StdoutLock<'_>) -> Result<(), Stop> {
-    for (key, value) in document.notices() {
+    // A person needs the header too: a rewrite takes the version that was read.
+    let shows_facts = io::stderr().is_terminal() || matches!(document.body(), Body::None);
+    let facts = document.facts().filter(|_| shows_facts);
+    for (key, value) in facts.chain(document.notices()) {
         writeln!(io::stderr(), "{key}: {}", harmless(value))?;
     }
     match document.body() {
@@ -76,19 +79,19 @@ fn bare(document: &Document, stdout: &mut io::StdoutLock<'_>) -> Result<(), Stop
             );
         }
         Body::Image { data, .. } => stdout.write_all(data)?,
-        Body::None => document
-            .facts()
-            .try_for_each(|(key, value)| writeln!(io::stderr(), "{key}: {}", harmless(value)))?,
+        Body::None => {}
     }
     Ok(())
 }
 
 fn document_as_json(document: &Document) -> Value {
-    let mut fields: Object = document
-        .facts()
-        .chain(document.notices())
-        .map(|(key, value)| (key.to_owned(), value.into()))
-        .collect();
+    let mut fields = Object::new();
+    for (key, value) in document.facts().chain(document.notices()) {
+        match fields.get_mut(key) {
+            Some(Value::String(earlier)) => earlier.extend([", ", value]),
+            _ => fields.extend([(key.to_owned(), value.into())]),
+        }
+    }
     match document.body() {
         Body::Text(text) => fields.extend([("text".to_owned(), text.as_str().into())]),
         Body::Image { data, media_type } => {
@@ -170,6 +173,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn json_keeps_every_value_of_a_repeated_header_line() {
+        let document = Document::new()
+            .quoted("author", "Ada")
+            .quoted("author", "Bo");
+        assert_eq!(document_as_json(&document), json!({"author": "Ada, Bo"}));
+    }
 
     #[test]
     fn a_list_of_records_becomes_a_table_without_escape_sequences() {

@@ -1,8 +1,12 @@
 //! The person at the shell: asked on stderr, where the progress bar is too.
 
-use std::{convert::Infallible, time::Duration};
+use std::{
+    convert::Infallible,
+    fs::File,
+    io::{self, BufRead, BufReader, IsTerminal, Write},
+    time::Duration,
+};
 
-use console::{Key, Term};
 use futures_util::{FutureExt, future::BoxFuture};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tokio::sync::watch;
@@ -10,6 +14,7 @@ use tokio::sync::watch;
 use crate::{Question, approval::Answer, call::Progress, dispatch::Person};
 
 const REDRAW: Duration = Duration::from_millis(100);
+const KEYBOARD: &str = if cfg!(windows) { "CONIN$" } else { "/dev/tty" };
 
 pub(super) struct Terminal {
     approved: bool,
@@ -66,17 +71,20 @@ impl Person for Terminal {
     }
 }
 
-/// Reads a key from the terminal itself, since stdin may be carrying an argument.
+/// Reads from the terminal itself, since stdin may be carrying an argument. It takes a whole
+/// line, or the shell would get the rest of a typed "yes".
 fn prompt(question: &str) -> Option<Answer> {
-    let terminal = Term::stderr();
-    terminal.write_line(question).ok()?;
-    if !terminal.is_term() {
+    let mut screen = io::stderr();
+    writeln!(screen, "{question}").ok()?;
+    if !screen.is_terminal() {
         return None;
     }
-    terminal.write_str("Go ahead? [y/N] ").ok()?;
-    let is_yes = matches!(terminal.read_key_raw().ok()?, Key::Char('y' | 'Y'));
-    terminal
-        .write_line(if is_yes { "yes" } else { "no" })
-        .ok()?;
-    Some(if is_yes { Answer::Yes } else { Answer::No })
+    let mut keyboard = BufReader::new(File::open(KEYBOARD).ok()?);
+    write!(screen, "Go ahead? [y/N] ").ok()?;
+    let mut line = String::new();
+    keyboard.read_line(&mut line).ok()?;
+    Some(match line.trim().to_lowercase().as_str() {
+        "y" | "yes" => Answer::Yes,
+        _ => Answer::No,
+    })
 }

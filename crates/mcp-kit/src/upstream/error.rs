@@ -27,6 +27,8 @@ pub enum Failure {
     TooLarge(usize),
     /// A web page came in place of data.
     WebPage(StatusCode),
+    /// Something other than the product refuses the request with this status.
+    LoginWanted(StatusCode),
     /// The body is not what the route sends.
     Malformed(String),
     /// A WebSocket upgrade was answered with this status.
@@ -98,7 +100,7 @@ impl fmt::Display for HttpError {
                 f,
                 "TLS with {product} failed ({cause}). For a private certificate authority set {prefix}_CA_FILE, \
                  for a self-signed certificate {prefix}_INSECURE_TLS=true, and if the server wants a client \
-                 certificate {prefix}_CLIENT_CERT_FILE."
+                 certificate {prefix}_CLIENT_CERT_FILE. If it has no TLS, {prefix}_URL must start with http://."
             ),
             Failure::TimedOut(deadline) => {
                 write!(
@@ -141,6 +143,10 @@ impl fmt::Display for HttpError {
             Failure::WebPage(status) => write!(
                 f,
                 "A web page ({status}) came in place of {product}'s data, probably a proxy's login page. {proxy_remedy}"
+            ),
+            Failure::LoginWanted(status) => write!(
+                f,
+                "The request was refused ({status}) before it reached {product}. {proxy_remedy}"
             ),
             Failure::Malformed(cause) => {
                 write!(

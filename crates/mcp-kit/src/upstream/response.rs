@@ -42,6 +42,8 @@ impl Response {
     pub fn unexpected(&self, why: impl Into<String>) -> HttpError {
         let failure = if self.is_html() {
             Failure::WebPage(self.status)
+        } else if matches!(self.status.as_u16(), 401 | 403 | 407) {
+            Failure::LoginWanted(self.status)
         } else {
             Failure::Malformed(format!("HTTP {}, {}", self.status.as_u16(), why.into()))
         };

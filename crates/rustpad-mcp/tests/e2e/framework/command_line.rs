@@ -175,3 +175,11 @@ async fn doctor_names_the_proxy_until_its_headers_are_sent() {
         .unwrap();
     assert_eq!(pads.text(PAD).await.unwrap(), "older");
 }
+
+#[tokio::test]
+async fn doctor_blames_a_wrong_path_on_the_url() {
+    let (pads, _) = pad_with_text().await;
+    let wrong = program(&format!("{}/api", pads.url()));
+    let run = wrong.run(&["doctor"], "").await.unwrap();
+    mentions(&run.stdout, ["FAIL  connection", "RUSTPAD_URL"]);
+}
