@@ -11,6 +11,7 @@
 mod audit;
 mod catalogue;
 mod export;
+mod framework;
 mod instance;
 mod reading;
 mod reading_files;
