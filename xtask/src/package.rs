@@ -4,7 +4,7 @@ use std::{env::consts, fs, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::servers::{Build, LINKWARDEN, RUSTPAD, Servers, root};
+use crate::servers::{Build, LINKWARDEN, RUSTPAD, Servers, builder, root};
 
 pub(crate) fn run() -> Result<()> {
     // Before the long build, not after it.
@@ -17,7 +17,7 @@ pub(crate) fn run() -> Result<()> {
     let dist = root().join("dist");
     archive(&Servers::build(Build::Release)?, &dist)?;
     for server in [RUSTPAD, LINKWARDEN] {
-        let mut maturin = Command::new("maturin");
+        let mut maturin = builder("maturin");
         maturin
             .args(["build", "--release", "--locked", "--out"])
             .arg(&dist);

@@ -32,7 +32,7 @@ struct Artifact {
 
 impl Servers {
     pub(crate) fn build(build: Build) -> Result<Self> {
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        let mut cargo = builder(env!("CARGO"));
         cargo.args([
             "build",
             "--locked",
@@ -70,6 +70,19 @@ impl Servers {
             linkwarden: path_of(LINKWARDEN)?,
         })
     }
+}
+
+/// A command that compiles. It must not see what `cargo run` says about this package: build
+/// scripts watch those variables, and half the dependencies would be built again each time.
+pub(crate) fn builder(program: &str) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&name);
+        }
+    }
+    command
 }
 
 /// The workspace's folder.
