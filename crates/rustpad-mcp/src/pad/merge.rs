@@ -110,6 +110,9 @@ fn overlap(base: &str, our: &Splice, their: &Splice) -> bool {
     if our.range == their.range {
         return !line_ends_between(left, right);
     }
+    if strands_text(base, left, right) {
+        return true;
+    }
     let before = if left.text.is_empty() {
         &base[..left.range.start]
     } else {
@@ -121,6 +124,20 @@ fn overlap(base: &str, our: &Splice, their: &Splice) -> bool {
         &right.text
     };
     before.ends_with(is_word_char) && after.starts_with(is_word_char)
+}
+
+/// Whether one side types at the edge of a line that the other removes, so that the new text
+/// would end up on another line.
+fn strands_text(base: &str, left: &Splice, right: &Splice) -> bool {
+    let joins_lines = |splice: &Splice, typed: &Splice| {
+        base[splice.range.clone()].contains('\n')
+            && !splice.text.contains('\n')
+            && !typed.text.is_empty()
+    };
+    let (before, after) = (&base[..left.range.end], &base[right.range.start..]);
+    !line_ends_between(left, right)
+        && ((joins_lines(left, right) && !before.ends_with('\n'))
+            || (joins_lines(right, left) && !after.starts_with('\n')))
 }
 
 /// Whether both add the same line, which keeping both would double.

@@ -65,6 +65,25 @@ fn two_changes_to_one_word_overlap() {
 }
 
 #[test]
+fn typing_at_the_edge_of_a_removed_line_overlaps() {
+    let at_the_end = |log: &mut Log| type_after(log, "fox", " runs");
+    assert_eq!(
+        strictly("a\nfox", "a", at_the_end).unwrap_err(),
+        "1: a\n2: fox runs"
+    );
+    let at_the_start = |log: &mut Log| type_after(log, "a\n", "The ");
+    assert!(strictly("a\nfox\nb", "a\nb", at_the_start).is_err());
+
+    let on_the_next = |log: &mut Log| type_after(log, "fox\n", "The ");
+    assert_eq!(
+        strictly("a\nfox\nb", "a\nb", on_the_next).unwrap(),
+        "a\nThe b"
+    );
+    let on_a_new_one = |log: &mut Log| type_after(log, "fox", "\nb");
+    assert_eq!(strictly("a\nfox", "a", on_a_new_one).unwrap(), "a\nb");
+}
+
+#[test]
 fn lines_added_at_one_place_are_kept_whole() {
     assert_eq!(
         strictly("a\n", "a\nours\n", |log| type_after(log, "a\n", "typi")).unwrap(),
