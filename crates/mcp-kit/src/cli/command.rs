@@ -63,6 +63,19 @@ pub(super) fn build<S: Service>() -> Command {
         )
 }
 
+pub(super) fn completions<S: Service>(shell: Shell) -> String {
+    // clap_complete's bash script finds no subcommand of a program with a hyphen in its name,
+    // so it is made for another name, which only its `complete` lines then give up.
+    let program = S::PROFILE.program;
+    let name = match shell {
+        Shell::Bash => program.replace('-', "_"),
+        _ => program.to_owned(),
+    };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut build::<S>(), &name, &mut script);
+    String::from_utf8_lossy(&script).replace(&format!(" {name}\n"), &format!(" {program}\n"))
+}
+
 /// The arguments that a shell can give. There, `--yes` takes the place of a token.
 pub(super) fn arguments_of<S>(tool: &Entry<S>) -> impl Iterator<Item = (&str, &Object)> {
     schema::properties(&tool.input_rules).filter(|(name, _)| *name != CONFIRM_TOKEN)

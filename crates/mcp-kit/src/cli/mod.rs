@@ -7,7 +7,7 @@ mod render;
 mod terminal;
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     process::ExitCode,
 };
 
@@ -72,8 +72,7 @@ async fn perform<S: Service>(environment: &Environment) -> Result<ExitCode, Stop
     if std::env::args_os().len() <= 1 {
         return serve::<S>(environment).await.map(|()| ExitCode::SUCCESS);
     }
-    let mut command = command::build::<S>();
-    let matches = command.get_matches_mut();
+    let matches = command::build::<S>().get_matches();
     match matches.subcommand() {
         Some(("doctor", _)) => return Ok(doctor::run::<S>(environment).await?),
         Some(("tools", options)) => {
@@ -88,11 +87,9 @@ async fn perform<S: Service>(environment: &Environment) -> Result<ExitCode, Stop
             .await?
         }
         Some(("completions", options)) => {
-            let mut script = Vec::new();
             if let Some(&shell) = options.get_one::<Shell>("shell") {
-                clap_complete::generate(shell, &mut command, S::PROFILE.program, &mut script);
+                io::stdout().write_all(command::completions::<S>(shell).as_bytes())?;
             }
-            io::stdout().write_all(&script)?;
         }
         _ => serve::<S>(environment).await?,
     }
@@ -110,6 +107,9 @@ async fn serve<S: Service>(environment: &Environment) -> Result<(), Stop> {
     let (settings, dispatcher) = start::<S>(environment, surface)?;
     if let Err(missing) = &settings.connection {
         tracing::warn!("{missing}");
+    }
+    if settings.listener.is_none() && io::stdin().is_terminal() {
+        tracing::info!("waiting for an MCP client on stdin. For use in a shell, see --help.");
     }
     Ok(mcp::serve(dispatcher, settings.listener).await?)
 }

@@ -183,3 +183,22 @@ async fn doctor_blames_a_wrong_path_on_the_url() {
     let run = wrong.run(&["doctor"], "").await.unwrap();
     mentions(&run.stdout, ["FAIL  connection", "RUSTPAD_URL"]);
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn bash_completes_tools_and_their_arguments() {
+    let script = program("").run(&["completions", "bash"], "").await.unwrap();
+    let press_tab = r#"
+        function=$(complete -p rustpad-mcp | sed 's/.*-F \([^ ]*\).*/\1/')
+        COMP_WORDS=(rustpad-mcp call set_document --ba)
+        COMP_CWORD=2; $function rustpad-mcp set_d call; echo "${COMPREPLY[@]}"
+        COMP_CWORD=3; $function rustpad-mcp --ba set_document; echo "${COMPREPLY[@]}"
+    "#;
+    let bash = harness::Program::new("bash");
+    let run = bash.run(&[], &(script.stdout + press_tab)).await.unwrap();
+    assert_eq!(
+        run.stdout, "set_document\n--base_version\n",
+        "{}",
+        run.stderr
+    );
+}
