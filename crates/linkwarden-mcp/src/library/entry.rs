@@ -158,6 +158,14 @@ impl Entry {
         })
     }
 
+    /// Whether both show the link in one state. Pins and tag names change without its row.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.updated.is_some()
+            && (self.id, self.updated, self.collection_id)
+                == (other.id, other.updated, other.collection_id)
+            && (self.pinned, &self.tags, &self.folded) == (other.pinned, &other.tags, &other.folded)
+    }
+
     /// The folded texts in which a word is looked for.
     pub(super) fn searched_fields(&self) -> impl Iterator<Item = &str> {
         let own = [

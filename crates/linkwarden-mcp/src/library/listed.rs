@@ -8,7 +8,7 @@ use super::entry::Entry;
 use super::tree::Tree;
 use crate::api::{Collection, CollectionId, Link, LinkId};
 
-const DESCRIPTION_CHARS: usize = 100;
+const DESCRIPTION_CHARS: usize = 60;
 const NAME_CHARS: usize = 200;
 
 /// A link in a list.

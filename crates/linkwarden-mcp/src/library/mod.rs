@@ -9,6 +9,7 @@ pub mod order;
 pub mod paging;
 pub mod query;
 pub mod rank;
+mod segment;
 pub mod shortcut;
 pub mod snapshot;
 pub mod spelling;

@@ -72,15 +72,18 @@ impl Snapshot {
         tags.any(|tag| names.get(&tag.id).is_some_and(|&name| name != &*tag.name))
     }
 
-    /// Takes over the archive state that `earlier` has for rows that have not changed since.
-    pub fn inherit_archives(&self, earlier: &Self) {
-        for link in self.links.iter().filter(|link| link.updated.is_some()) {
-            let unchanged = earlier
+    /// Takes the entries of `earlier` wherever they are unchanged and might know more. Their archive
+    /// state then carries over, even if it is still being read.
+    pub fn reusing(&self, earlier: &Self) -> Self {
+        let links = self.links.iter().map(|link| {
+            let old = earlier
                 .get(link.id)
-                .filter(|old| old.updated == link.updated);
-            if let Some(&archives) = unchanged.and_then(|old| old.archives.get()) {
-                link.archives.get_or_init(|| archives);
-            }
+                .filter(|_| link.archives.get().is_none());
+            Arc::clone(old.filter(|old| old.is_same_as(link)).unwrap_or(link))
+        });
+        Self {
+            tree: Arc::clone(&self.tree),
+            links: links.collect(),
         }
     }
 }

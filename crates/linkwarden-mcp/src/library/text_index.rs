@@ -1,36 +1,29 @@
 //! A full-text index of the articles, in memory.
 
 use std::collections::HashMap;
-use std::io::{Read, Write};
-use std::ops::Bound;
+use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use jiff::Timestamp;
-use parking_lot::Mutex;
-use tantivy::query::{
-    Bm25StatisticsProvider, BooleanQuery, EnableScoring, PhraseQuery, Query, RangeQuery, TermQuery,
-};
-use tantivy::schema::{
-    FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
-};
-use tantivy::{Index, IndexReader, IndexWriter, ReloadPolicy, Result, Searcher, doc};
+use parking_lot::{Mutex, RwLock};
+use tantivy::Result;
 
 use super::entry::Entry;
-use super::fold::fold;
 use super::matching::ArticleHits;
 use super::query::Term;
+use super::segment::Segment;
 use super::snapshot::Snapshot;
-use super::words::words;
 use crate::api::LinkId;
 
-const LINK_FIELD: &str = "link";
-/// Enough to make one segment of each batch.
-const WRITER_BYTES: usize = 32 << 20;
-/// A shorter word would be the start of too many others.
-const SHORTEST_PREFIX: usize = 3;
+/// Higher levels take far longer and save next to nothing on prose.
+const COMPRESSION: Compression = Compression::new(3);
+/// Every update leaves a small segment behind. Once there are this many, they become one.
+const MOST_SMALL_SEGMENTS: usize = 8;
+/// A segment is small if its current articles, compressed, take less than this.
+const SMALL_BYTES: usize = 256 << 10;
 
 /// A link's article as it was read.
 #[derive(Debug)]
@@ -43,58 +36,44 @@ pub struct Article {
     pub text: String,
 }
 
+type SegmentNumber = u64;
+
 struct Indexed {
     updated: Option<Timestamp>,
-    /// Kept for passages. Outside tantivy, it is not copied whenever segments merge.
+    /// Kept for passages, and to index it again.
     deflated: Arc<[u8]>,
+    /// What other segments say about the link is out of date.
+    segment: SegmentNumber,
+}
+
+#[derive(Default)]
+struct Contents {
+    articles: HashMap<LinkId, Indexed>,
+    segments: HashMap<SegmentNumber, Segment>,
 }
 
 /// The articles that have been read so far.
+#[derive(Default)]
 pub struct TextIndex {
-    /// Locked while it is written to.
-    index: Mutex<Index>,
-    reader: IndexReader,
-    link: Field,
-    words: Field,
-    articles: Mutex<HashMap<LinkId, Indexed>>,
+    contents: RwLock<Contents>,
+    /// Locked for the whole of an update, while `contents` is locked only for moments.
+    last_segment: Mutex<SegmentNumber>,
 }
 
 impl TextIndex {
-    /// An empty index.
-    pub fn new() -> Result<Self> {
-        let mut schema = Schema::builder();
-        let link = schema.add_u64_field(LINK_FIELD, INDEXED | FAST);
-        let indexing = TextFieldIndexing::default()
-            .set_tokenizer("whitespace")
-            .set_index_option(IndexRecordOption::WithFreqsAndPositions);
-        let words = schema.add_text_field(
-            "words",
-            TextOptions::default().set_indexing_options(indexing),
-        );
-        let index = Index::create_in_ram(schema.build());
-        let reader = index
-            .reader_builder()
-            .reload_policy(ReloadPolicy::Manual)
-            .try_into()?;
-        Ok(Self {
-            index: Mutex::new(index),
-            reader,
-            link,
-            words,
-            articles: Mutex::default(),
-        })
-    }
-
     /// Whether the link's article has not been read since its row last changed.
     pub fn lacks(&self, link: &Entry) -> bool {
-        self.articles
-            .lock()
+        let contents = self.contents.read();
+        contents
+            .articles
             .get(&link.id)
             .is_none_or(|known| known.updated < link.updated)
     }
 
     /// Adds or replaces articles. It is slow, so call it off the runtime's thread.
     pub fn insert(&self, batch: Vec<Article>) -> Result<()> {
+        let mut last_segment = self.last_segment.lock();
+        *last_segment += 1;
         let mut changed = Vec::new();
         let mut records = Vec::new();
         for Article {
@@ -103,67 +82,69 @@ impl TextIndex {
             text,
         } in batch
         {
-            let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
-            encoder.write_all(text.as_bytes())?;
-            let deflated: Arc<[u8]> = encoder.finish()?.into();
+            let deflated = deflate(&text)?;
             // Most changes to a row leave its article alone.
-            if self
-                .articles
-                .lock()
-                .get(&link)
-                .is_none_or(|known| known.deflated != deflated)
-            {
-                changed.push((link, text));
-            }
-            records.push((link, Indexed { updated, deflated }));
+            let segment = match self.contents.read().articles.get(&link) {
+                Some(known) if known.deflated == deflated => known.segment,
+                _ => {
+                    changed.push((link, text));
+                    *last_segment
+                }
+            };
+            records.push((
+                link,
+                Indexed {
+                    updated,
+                    deflated,
+                    segment,
+                },
+            ));
         }
-        self.write(changed)?;
-        self.articles.lock().extend(records);
-        Ok(())
+        let segment = (!changed.is_empty())
+            .then(|| Segment::new(changed))
+            .transpose()?;
+        {
+            let mut contents = self.contents.write();
+            contents.articles.extend(records);
+            contents
+                .segments
+                .extend(segment.map(|segment| (*last_segment, segment)));
+        }
+        *last_segment += 1;
+        self.join_small_segments(*last_segment)
     }
 
-    /// Frees the articles of links that `library`, which must be whole, no longer has.
-    pub fn retain(&self, library: &Snapshot) -> Result<()> {
-        let is_gone = |id: &LinkId, _: &mut Indexed| library.get(*id).is_none();
-        let gone = self
+    /// Forgets the articles of links that `library`, which must be whole, no longer has.
+    pub fn retain(&self, library: &Snapshot) {
+        self.contents
+            .write()
             .articles
-            .lock()
-            .extract_if(is_gone)
-            .map(|(id, _)| (id, String::new()))
-            .collect();
-        self.write(gone)
-    }
-
-    fn write(&self, texts: Vec<(LinkId, String)>) -> Result<()> {
-        if texts.is_empty() {
-            return Ok(());
-        }
-        let index = self.index.lock();
-        // A writer holds threads and its arena, so none is kept between batches.
-        let mut writer: IndexWriter = index.writer_with_num_threads(1, WRITER_BYTES)?;
-        for (link, text) in texts {
-            let link = u64::from(link.0);
-            writer.delete_term(tantivy::Term::from_field_u64(self.link, link));
-            if !text.is_empty() {
-                let spaced = words(&fold(&text)).collect::<Vec<_>>().join(" ");
-                writer.add_document(doc!(self.link => link, self.words => spaced))?;
-            }
-        }
-        writer.commit()?;
-        writer.wait_merging_threads()?;
-        self.reader.reload()
+            .retain(|&link, _| library.get(link).is_some());
     }
 
     /// Finds each of `terms`.
     pub fn search<'a>(&self, terms: impl Iterator<Item = &'a Term>) -> Result<ArticleHits> {
-        let searcher = self.reader.searcher();
-        let hits = terms.map(|term| Ok((term.clone(), weights(&searcher, &*self.query(term))?)));
-        hits.collect::<Result<_>>().map(ArticleHits)
+        let mut hits = ArticleHits::default();
+        for term in terms {
+            let Contents { articles, segments } = &*self.contents.read();
+            let weights = hits.0.entry(term.clone()).or_default();
+            for (&number, segment) in segments {
+                segment.search(term, |link, weight| {
+                    if articles
+                        .get(&link)
+                        .is_some_and(|known| known.segment == number)
+                    {
+                        weights.insert(link, weight);
+                    }
+                })?;
+            }
+        }
+        Ok(hits)
     }
 
     /// The text of a link's article.
     pub fn text(&self, link: LinkId) -> Option<String> {
-        let deflated = Arc::clone(&self.articles.lock().get(&link)?.deflated);
+        let deflated = Arc::clone(&self.contents.read().articles.get(&link)?.deflated);
         let mut text = String::new();
         DeflateDecoder::new(&*deflated)
             .read_to_string(&mut text)
@@ -171,56 +152,51 @@ impl TextIndex {
         Some(text)
     }
 
-    fn query(&self, term: &Term) -> Box<dyn Query> {
-        let indexed = |word: &str| tantivy::Term::from_field_text(self.words, word);
-        let whole = |word| Box::new(TermQuery::new(indexed(word), IndexRecordOption::WithFreqs));
-        match words(&term.text).collect::<Vec<_>>().as_slice() {
-            [] => Box::new(tantivy::query::EmptyQuery),
-            [word] if term.quoted || word.chars().count() < SHORTEST_PREFIX => whole(word),
-            [word] => {
-                let last = indexed(&format!("{word}{}", char::MAX));
-                let longer = RangeQuery::new(Bound::Excluded(indexed(word)), Bound::Included(last));
-                let longer = tantivy::query::ConstScoreQuery::new(Box::new(longer), 0.2);
-                Box::new(BooleanQuery::union(vec![whole(word), Box::new(longer)]))
-            }
-            phrase => Box::new(PhraseQuery::new(
-                phrase.iter().map(|word| indexed(word)).collect(),
-            )),
+    fn join_small_segments(&self, joined: SegmentNumber) -> Result<()> {
+        let contents = self.contents.read();
+        let mut small: HashMap<_, _> = contents
+            .segments
+            .keys()
+            .map(|&number| (number, 0))
+            .collect();
+        for article in contents.articles.values() {
+            *small.entry(article.segment).or_default() += article.deflated.len();
         }
+        small.retain(|_, bytes| *bytes < SMALL_BYTES);
+        if small.len() < MOST_SMALL_SEGMENTS {
+            return Ok(());
+        }
+        let is_in_small = |article: &Indexed| small.contains_key(&article.segment);
+        let articles = contents
+            .articles
+            .iter()
+            .filter(|(_, article)| is_in_small(article));
+        let links: Vec<_> = articles.map(|(&link, _)| link).collect();
+        drop(contents);
+        let segment = Segment::new(
+            links
+                .into_iter()
+                .filter_map(|link| Some((link, self.text(link)?))),
+        )?;
+
+        let mut contents = self.contents.write();
+        for article in contents
+            .articles
+            .values_mut()
+            .filter(|article| is_in_small(article))
+        {
+            article.segment = joined;
+        }
+        contents
+            .segments
+            .retain(|number, _| !small.contains_key(number));
+        contents.segments.insert(joined, segment);
+        Ok(())
     }
 }
 
-fn weights(searcher: &Searcher, query: &dyn Query) -> Result<HashMap<LinkId, f32>> {
-    let scoring = EnableScoring::enabled_from_statistics_provider(&TypicalLibrary, searcher);
-    let weight = query.weight(scoring)?;
-    let mut found = HashMap::new();
-    for segment in searcher.segment_readers() {
-        let links = segment.fast_fields().u64(LINK_FIELD)?;
-        weight.for_each(segment, &mut |document, score| {
-            let link = links
-                .first(document)
-                .filter(|_| !segment.is_deleted(document));
-            found.extend(link.map(|link| (LinkId(link as u32), score / (score + 1.0))));
-        })?;
-    }
-    Ok(found)
-}
-
-/// Fixed statistics for BM25. With the index's own, every score would shift whenever an article
-/// is added, and the next page would lose or repeat links. Every term must match anyway, so the
-/// rarity of each adds little.
-struct TypicalLibrary;
-
-impl Bm25StatisticsProvider for TypicalLibrary {
-    fn total_num_tokens(&self, _: Field) -> Result<u64> {
-        Ok(1_500_000)
-    }
-
-    fn total_num_docs(&self) -> Result<u64> {
-        Ok(1_000)
-    }
-
-    fn doc_freq(&self, _: &tantivy::Term) -> Result<u64> {
-        Ok(400)
-    }
+fn deflate(text: &str) -> io::Result<Arc<[u8]>> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), COMPRESSION);
+    encoder.write_all(text.as_bytes())?;
+    Ok(encoder.finish()?.into())
 }

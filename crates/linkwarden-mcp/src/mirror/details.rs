@@ -21,7 +21,7 @@ use crate::library::text_index::{Article, TextIndex};
 /// For fewer links than this, single requests are cheaper than their page.
 const LINKS_WORTH_A_PAGE: usize = 3;
 /// How much text is indexed at a time.
-const BATCH_BYTES: usize = 8 << 20;
+const BATCH_BYTES: usize = 4 << 20;
 
 /// One call's reading of details.
 pub(super) struct Detailing<'a> {
@@ -45,22 +45,17 @@ trait Store {
 }
 
 impl Detailing<'_> {
-    /// Fills in the archive state of `links`. Gives the number left when time ran out.
-    pub async fn archives(&self, links: Vec<Arc<Entry>>) -> Result<usize, ToolError> {
+    /// Fills in the archive state that `links` lack. Gives the number left when time ran out.
+    pub async fn archives(&self, links: Vec<&Entry>) -> Result<usize, ToolError> {
         self.fill(links, ArchiveStore).await
     }
 
-    /// Indexes the articles of `links`. Gives the number left when time ran out.
-    pub async fn articles(
-        &self,
-        index: &Arc<TextIndex>,
-        links: Vec<Arc<Entry>>,
-    ) -> Result<usize, ToolError> {
+    /// Brings the articles of `links` up to date. Gives the number left when time ran out.
+    pub async fn articles(&self, links: Vec<&Entry>) -> Result<usize, ToolError> {
+        let index = &self.mirror.text_index;
         if self.basis.is_whole {
             let (index, library) = (Arc::clone(index), self.basis.snapshot.clone());
-            off_thread(move || index.retain(&library))
-                .await?
-                .map_err(index_failed)?;
+            off_thread(move || index.retain(&library)).await?;
         }
         let store = ArticleStore {
             index: Arc::clone(index),
@@ -71,12 +66,8 @@ impl Detailing<'_> {
         self.fill(links, store).await
     }
 
-    async fn fill(
-        &self,
-        links: Vec<Arc<Entry>>,
-        mut store: impl Store,
-    ) -> Result<usize, ToolError> {
-        if links.is_empty() {
+    async fn fill(&self, links: Vec<&Entry>, mut store: impl Store) -> Result<usize, ToolError> {
+        if !links.iter().any(|link| store.lacks(link)) {
             return Ok(0);
         }
         let turn = tokio::select! {

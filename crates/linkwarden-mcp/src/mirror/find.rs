@@ -83,13 +83,15 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
-    fn fall_short(&mut self, what: &str, read: usize, of: usize) {
-        self.incomplete.get_or_insert_with(|| {
-            format!(
-                "NOT the full answer: time ran out after {what} {read} of {of} links. \
-                 Call again with the same arguments; the work so far is kept."
-            )
-        });
+    /// Notes that `left` of `of` links were not read, unless that is none.
+    fn fall_short(&mut self, what: &str, left: usize, of: usize) {
+        if left > 0 && self.incomplete.is_none() {
+            self.incomplete = Some(format!(
+                "NOT the full answer: time ran out after {what} {} of {of} links. \
+                 Call again with the same arguments; the work so far is kept.",
+                of.saturating_sub(left)
+            ));
+        }
     }
 }
 
@@ -158,49 +160,24 @@ impl Mirror {
         };
 
         let filters = search.query.filters();
-        let no_hits = ArticleHits::default();
-        // Only links that can still match are worth further requests.
-        let candidates = |query, unread: &dyn Fn(&Entry, Option<bool>) -> bool| {
-            let matcher = Matcher::new(query, &basis.snapshot, &no_hits);
-            let judged = basis
-                .snapshot
-                .links
-                .iter()
-                .map(|link| (link, matcher.decide(link)));
-            let possible: Vec<_> = judged
-                .filter(|(_, verdict)| *verdict != Some(false))
-                .collect();
-            let unread = possible
-                .iter()
-                .filter(|(link, verdict)| unread(link, *verdict));
-            (
-                unread.map(|(link, _)| Arc::clone(link)).collect::<Vec<_>>(),
-                possible.len(),
-            )
-        };
-
-        let mut articles = None;
         if in_content {
-            let index = self.text_index()?;
-            let (unread, of) = candidates(&filters, &|link, _| index.lacks(link));
-            let left = detailing.articles(&index, unread).await?;
-            if left > 0 {
-                coverage.fall_short("reading the articles of", of - left, of);
-            }
-            articles = Some(index);
+            let candidates = candidates(&filters, &basis.snapshot);
+            let links = candidates.iter().map(|(link, _)| *link);
+            let left = detailing.articles(links.collect()).await?;
+            coverage.fall_short("reading the articles of", left, candidates.len());
         }
         let always = search.archives == Archives::Always;
         if always || search.query.may_need_archives() {
             let query = if in_content { &filters } else { search.query };
-            let (unread, of) = candidates(query, &|link, verdict| {
-                link.archives.get().is_none() && (always || verdict.is_none())
-            });
-            let left = detailing.archives(unread).await?;
-            if left > 0 {
-                coverage.fall_short("reading the archive state of", of - left, of);
-            }
+            let candidates = candidates(query, &basis.snapshot);
+            let undecided = candidates.iter().filter(|(_, certain)| always || !certain);
+            let left = detailing
+                .archives(undecided.map(|(link, _)| *link).collect())
+                .await?;
+            coverage.fall_short("reading the archive state of", left, candidates.len());
         }
 
+        let articles = in_content.then(|| Arc::clone(&self.text_index));
         let query = search.query.clone();
         let Basis {
             snapshot: searched,
@@ -273,20 +250,27 @@ impl Mirror {
         // `reading` is still alive here, and with it the load.
         let mut basis = Basis::part(self.settle_for_part().ok_or_else(too_slow)?, None);
         let Snapshot { tree, links } = &basis.snapshot;
+        // The load has not ended, so something is left even if the counts have been reached.
+        let left = tree.link_count().saturating_sub(links.len()).max(1);
         basis
             .coverage
-            .fall_short("reading", links.len(), tree.link_count());
+            .fall_short("reading", left, tree.link_count());
         Ok(basis)
     }
+}
 
-    fn text_index(&self) -> Result<Arc<TextIndex>, ToolError> {
-        let mut slot = self.text_index.lock();
-        let index = match slot.take() {
-            Some(index) => index,
-            None => Arc::new(TextIndex::new().map_err(index_failed)?),
-        };
-        Ok(Arc::clone(slot.insert(index)))
-    }
+/// The links that can still match, and so are worth further requests. Each says whether it does.
+fn candidates<'a>(query: &Query, library: &'a Snapshot) -> Vec<(&'a Entry, bool)> {
+    let no_hits = ArticleHits::default();
+    let matcher = Matcher::new(query, library, &no_hits);
+    let judged = library
+        .links
+        .iter()
+        .map(|link| (&**link, matcher.decide(link)));
+    let possible = judged.filter(|(_, verdict)| *verdict != Some(false));
+    possible
+        .map(|(link, verdict)| (link, verdict.is_some()))
+        .collect()
 }
 
 fn to_the_second(moment: Timestamp) -> String {

@@ -39,7 +39,7 @@ pub(crate) struct Mirror {
     checking: tokio::sync::Mutex<()>,
     /// Held while details are read, so that none is read twice.
     detailing: tokio::sync::Mutex<()>,
-    text_index: Mutex<Option<Arc<TextIndex>>>,
+    text_index: Arc<TextIndex>,
 }
 
 /// A write under way. See [`Mirror::touching`].

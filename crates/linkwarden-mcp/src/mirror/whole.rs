@@ -77,9 +77,9 @@ impl State {
 
     /// Ends a load. One that failed leaves everything as it was.
     pub fn finish_load(&mut self, copy: Option<LibraryCopy>) {
-        if let Some(copy) = copy {
+        if let Some(mut copy) = copy {
             if let Some(earlier) = &self.copy {
-                copy.snapshot.inherit_archives(&earlier.snapshot);
+                copy.snapshot = copy.snapshot.reusing(&earlier.snapshot);
             }
             self.journal.forget_before(copy.checked);
             self.copy = Some(copy);

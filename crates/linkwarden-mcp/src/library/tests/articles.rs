@@ -24,7 +24,7 @@ fn articles_are_found_in_any_script_and_ranked_below_titles() {
         json!({}),
         json!({}),
     ]);
-    let index = TextIndex::new().unwrap();
+    let index = TextIndex::default();
     let texts = [
         "Worms like C++.",
         "Soil, soil and more soil: compost für Gärten.",
@@ -63,7 +63,7 @@ fn articles_are_found_in_any_script_and_ranked_below_titles() {
 fn a_changed_or_deleted_link_loses_its_old_text() {
     let changed = library([json!({ "updatedAt": "2026-02-01T00:00:00Z" })]);
     let both = library([json!({}), json!({})]);
-    let index = TextIndex::new().unwrap();
+    let index = TextIndex::default();
     index
         .insert(vec![article(1, "old"), article(2, "old")])
         .unwrap();
@@ -76,7 +76,7 @@ fn a_changed_or_deleted_link_loses_its_old_text() {
             ..article(1, "new")
         }])
         .unwrap();
-    index.retain(&changed).unwrap();
+    index.retain(&changed);
     assert!(!index.lacks(&changed.links[0]));
     assert_eq!(found(&index, &both, "new"), [1]);
     assert!(found(&index, &both, "old").is_empty());
@@ -84,4 +84,18 @@ fn a_changed_or_deleted_link_loses_its_old_text() {
         (index.text(LinkId(1)).as_deref(), index.text(LinkId(2))),
         (Some("new"), None)
     );
+}
+
+#[test]
+fn many_small_updates_leave_each_link_with_its_latest_text() {
+    let library = library(vec![json!({}); 5]);
+    let index = TextIndex::default();
+    for round in 0..30 {
+        index
+            .insert(vec![article(1 + round % 5, &format!("draft v{round}x"))])
+            .unwrap();
+    }
+    assert_eq!(found(&index, &library, "draft"), [5, 4, 3, 2, 1]);
+    assert_eq!(found(&index, &library, "v25x"), [1]);
+    assert!(found(&index, &library, "v24x").is_empty());
 }
