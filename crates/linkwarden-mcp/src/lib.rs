@@ -5,7 +5,7 @@ mod audit;
 mod content;
 mod doctor;
 mod export;
-pub mod library;
+mod library;
 mod mirror;
 mod prompts;
 mod reading;

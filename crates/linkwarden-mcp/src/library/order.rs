@@ -13,10 +13,6 @@ use crate::api::Tag;
 /// An order of links. Dates are those on which the links were first saved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[expect(
-    missing_docs,
-    reason = "a comment would be repeated in the tool's schema"
-)]
 pub enum LinkOrder {
     Relevance,
     DateNewest,
@@ -62,7 +58,6 @@ pub(super) fn place_by_date(link: &Entry) -> Place {
 /// An order of tags. All but those by name are exactly Linkwarden's own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[allow(missing_docs, reason = "the names say it all")]
 pub enum TagOrder {
     LinkCountHighLow,
     LinkCountLowHigh,
