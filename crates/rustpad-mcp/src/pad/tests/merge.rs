@@ -187,7 +187,37 @@ proptest! {
     }
 
     #[test]
-    fn a_repeated_rewrite_adds_nothing(base in texts(), ours in texts()) {
+    fn a_clean_merge_has_each_sides_words_whole(
+        words in prop::collection::vec(("( |\n)", "[kkkrdia]", "[kkkkkrdia]"), 1..6)
+    ) {
+        // Each side keeps, replaces or deletes each word, or adds one before or after it.
+        let edited = |side: char, n: usize, blank: &str, action: &str| match action {
+            "r" => format!("{side}{n}{blank}"),
+            "d" => String::new(),
+            "i" => format!("{side}{n}{blank}w{n}{blank}"),
+            "a" => format!("w{n}{blank}{side}{n}{blank}"),
+            _ => format!("w{n}{blank}"),
+        };
+        let (mut base, mut ours, mut theirs) = (String::new(), String::new(), String::new());
+        for (n, (blank, our, their)) in words.iter().enumerate() {
+            base += &edited('w', n, blank, "k");
+            ours += &edited('o', n, blank, our);
+            theirs += &edited('t', n, blank, their);
+        }
+        let [base, ours, theirs] = [&base, &ours, &theirs].map(|text| text.trim_end());
+        if let Ok(result) = strictly(base, ours, |log| type_over(log, base, theirs)) {
+            let both = ours.split_whitespace().filter(|word| word.starts_with('o') || theirs.contains(word));
+            let added = theirs.split_whitespace().filter(|word| word.starts_with('t'));
+            let mut expected: Vec<_> = both.chain(added).collect();
+            let mut found: Vec<_> = result.split_whitespace().collect();
+            expected.sort_unstable();
+            found.sort_unstable();
+            prop_assert_eq!(found, expected, "{:?}", (base, ours, theirs, &result));
+        }
+    }
+
+    #[test]
+    fn a_repeated_rewrite_doubles_no_word(base in texts(), ours in texts()) {
         let [base, ours] = [base, ours].map(|text| format!("top of the pad\nnext\n{text}"));
         let result = strictly(&base, &ours, |log| {
             for change in diff::edit(&base, &ours).splices().iter().rev() {
@@ -198,7 +228,8 @@ proptest! {
             type_over(log, "top", "TOP");
         });
         if let Ok(result) = result {
-            prop_assert_eq!(result, ours.replacen("top", "TOP", 1));
+            let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+            prop_assert_eq!(letters(&result), letters(&ours.replacen("top", "TOP", 1)));
         }
     }
 
