@@ -195,7 +195,8 @@ fn to_list(value: Value, rule: &Object) -> Result<Value, Problem> {
         }
         Value::String(text) if text.contains(',') => {
             return Err(Problem::new(
-                "must be a list, and a string with a comma could be one item or several. Send a JSON array such as [\"a\", \"b\"].",
+                "must be a list, and a string with a comma could be one item or several. Send a \
+                 JSON array such as [\"a\", \"b\"].",
             ));
         }
         single => vec![single],

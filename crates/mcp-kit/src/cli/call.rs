@@ -116,6 +116,7 @@ fn not_registered<S: Service>(name: &str) -> ToolError {
         String::new()
     };
     ToolError::argument(format!(
-        "The present settings do not register {name}.{extra} {prefix}_READ_ONLY, {prefix}_ALLOW_TOOLS and {prefix}_DENY_TOOLS apply here too."
+        "The present settings do not register {name}.{extra} {prefix}_READ_ONLY, \
+         {prefix}_ALLOW_TOOLS and {prefix}_DENY_TOOLS apply here too."
     ))
 }

@@ -86,7 +86,10 @@ impl Document {
                 .unwrap_or_default();
             document.notice(
                 TRUNCATED,
-                format_args!("characters {offset} to {end} of {total}; for the rest, call again with offset={end}{also}"),
+                format_args!(
+                    "characters {offset} to {end} of {total}; for the rest, call again \
+                    with offset={end}{also}"
+                ),
             )
         } else if offset > 0 {
             document.field("showing", format_args!("characters {offset} to the end"))

@@ -87,7 +87,8 @@ impl fmt::Display for HttpError {
             product, prefix, ..
         } = self.profile;
         let proxy_remedy = format_args!(
-            "If a proxy wants a login, put the headers that it accepts in {prefix}_HEADERS; otherwise correct {prefix}_URL."
+            "If a proxy wants a login, put the headers that it accepts in {prefix}_HEADERS; \
+             otherwise correct {prefix}_URL."
         );
         match &self.failure {
             Failure::Unreachable(cause) => {
@@ -114,7 +115,8 @@ impl fmt::Display for HttpError {
             }
             Failure::Redirected(place) => write!(
                 f,
-                "{product}, or a proxy in front of it, redirects to {place:?}. Redirects are never followed. {proxy_remedy}"
+                "{product}, or a proxy in front of it, redirects to {place:?}. Redirects are \
+                 never followed. {proxy_remedy}"
             ),
             Failure::RateLimited(Some(wait)) => {
                 write!(

@@ -13,7 +13,11 @@ pub(crate) enum SocketError {
     Upgrade(#[from] HttpError),
     #[error("Rustpad, or a proxy in front of it, closed the pad's WebSocket. Try again.")]
     Dropped,
-    #[error("Rustpad did not finish answering on the pad's WebSocket within {} s. It may be overloaded; try again.", .0.as_secs())]
+    #[error(
+        "Rustpad did not finish answering on the pad's WebSocket within {} s. \
+         It may be overloaded; try again.",
+        .0.as_secs()
+    )]
     TimedOut(Duration),
     #[error(
         "What came over the pad's WebSocket cannot be read ({0}). Check that RUSTPAD_URL points at Rustpad."

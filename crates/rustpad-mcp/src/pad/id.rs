@@ -17,7 +17,8 @@ pub(crate) enum BadId {
     #[error("names no pad. Pass the part of the pad's link after the #, or the whole link")]
     Empty,
     #[error(
-        "is a link to another instance than the one in RUSTPAD_URL. If it is the same one, pass only the part after the #"
+        "is a link to another instance than the one in RUSTPAD_URL. If it is the same one, pass \
+         only the part after the #"
     )]
     OtherInstance,
     #[error(

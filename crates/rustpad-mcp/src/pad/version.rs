@@ -36,7 +36,8 @@ impl fmt::Display for Version {
 /// Text that does not have the shape of a version.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error(
-    "is not a version. Pass one exactly as a read or write reported it, such as 1042-9f3c2ab1e07d; a revision number will not do"
+    "is not a version. Pass one exactly as a read or write reported it, such as \
+     1042-9f3c2ab1e07d; a revision number will not do"
 )]
 pub(crate) struct NotAVersion;
 

@@ -70,7 +70,8 @@ impl Request for Replacement {
         // Before the edit is built, which could otherwise take gigabytes.
         if count.saturating_mul(self.replace.chars().count()) > MAX_CHARS {
             return Err(ToolError::new(format!(
-                "{count} replacements would take the pad past the {MAX_CHARS} characters that Rustpad allows. {UNCHANGED}"
+                "{count} replacements would take the pad past the {MAX_CHARS} characters that \
+                 Rustpad allows. {UNCHANGED}"
             )));
         }
         let edit = replacing(
@@ -94,7 +95,8 @@ impl GuardedTool for ReplaceInDocument {
     const SPEC: Spec = Spec::write(
         "replace_in_document",
         "Replace text in a pad",
-        "Replace an exact piece of a pad's text, leaving the rest as it is. It must match once, unless replace_all is set.",
+        "Replace an exact piece of a pad's text, leaving the rest as it is. It must match once, \
+         unless replace_all is set.",
     )
     .destructive();
 

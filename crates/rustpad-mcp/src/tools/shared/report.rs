@@ -10,9 +10,12 @@ use crate::{
     pad::{id::PadId, receipt::Receipt},
 };
 
-pub(in crate::tools) const CRLF: &str = "CRLF line ends were written to this pad, which makes browsers lose people's edits. set_document with the same text mends it.";
-const MERGED: &str = "Other people's edits were kept beside this one. Read the pad before you rewrite it from this version.";
-const OVERLAP: &str = "Someone edited the same place meanwhile. Both edits were kept, which may read wrongly: check `overlap`.";
+pub(in crate::tools) const CRLF: &str = "CRLF line ends were written to this pad, which makes \
+    browsers lose people's edits. set_document with the same text mends it.";
+const MERGED: &str = "Other people's edits were kept beside this one. Read the pad before you \
+    rewrite it from this version.";
+const OVERLAP: &str = "Someone edited the same place meanwhile. Both edits were kept, which may \
+    read wrongly: check `overlap`.";
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Written {
