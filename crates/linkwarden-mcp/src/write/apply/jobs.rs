@@ -84,11 +84,13 @@ pub(super) fn group<'a>(plan: &'a Plan, wave: &[StepId], earlier: &Outcomes) -> 
     jobs.extend(batches(&deletions, DELETIONS_PER_REQUEST).map(Job::DeleteLinks));
     jobs.extend(batches(&archives, DELETIONS_PER_REQUEST).map(Job::DeleteArchives));
     jobs.extend(batches(&new_tags, ROWS_PER_REQUEST).map(Job::PutTags));
-    match old_tags.as_slice() {
-        [(id, _)] => jobs.extend(alone(vec![*id])),
-        _ => jobs.extend(batches(&old_tags, DELETIONS_PER_REQUEST).map(Job::DeleteTags)),
-    }
-    jobs
+    jobs.extend(batches(&old_tags, DELETIONS_PER_REQUEST).map(Job::DeleteTags));
+    // The routes for one record work on every version.
+    let unbatched = |job: Job<'a>| match job.steps().as_slice() {
+        [only] => alone(vec![*only]).next().unwrap_or(job),
+        _ => job,
+    };
+    jobs.into_iter().map(unbatched).collect()
 }
 
 fn batches<T: Copy>(all: &[(StepId, T)], size: usize) -> impl Iterator<Item = Batch<T>> {
