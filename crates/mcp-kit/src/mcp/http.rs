@@ -5,7 +5,7 @@ use std::{io, sync::Arc, time::Duration};
 use axum::{
     Router,
     extract::{Request, State},
-    http::{HeaderMap, StatusCode, header, uri::Authority},
+    http::{HeaderMap, Method, StatusCode, header, uri::Authority},
     response::{IntoResponse, Response},
     routing::{any, get},
     serve::ListenerExt,
@@ -95,7 +95,12 @@ async fn answer<S: Service>(
             .into_response();
     }
     let had_session = request.headers().contains_key(SESSION_HEADER);
+    let ends_session = request.method() == Method::DELETE;
     let response = endpoint.mcp.handle(request).await;
+    // The official Python client takes rmcp's 202 for a failure.
+    if ends_session && response.status().is_success() {
+        return StatusCode::NO_CONTENT.into_response();
+    }
     // Only the reply tells whether a request opens a session.
     let opened = response
         .headers()
