@@ -24,7 +24,7 @@ use parking_lot::Mutex;
 
 pub(crate) use find::{Archives, Coverage, Found, Search};
 pub(crate) use journal::Touched;
-pub(crate) use reads::{FirstLinks, first_links, read_tree};
+pub(crate) use reads::{FirstLinks, blanked, first_links, intact, read_tree};
 
 use crate::library::text_index::TextIndex;
 

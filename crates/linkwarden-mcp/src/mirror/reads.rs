@@ -37,7 +37,7 @@ impl List for LinkFilter {
 
 /// Refuses a row that has lost its fields on the way, which would be kept as a link without a
 /// title or an article. Every version dates every row.
-pub(super) fn intact(link: Link) -> Result<Link, ToolError> {
+pub(crate) fn intact(link: Link) -> Result<Link, ToolError> {
     if link.created_at.is_some() {
         Ok(link)
     } else {
@@ -49,7 +49,8 @@ pub(super) fn entry(link: Link) -> Result<Arc<Entry>, ToolError> {
     intact(link).map(|link| Arc::new(Entry::new(link)))
 }
 
-fn blanked() -> ToolError {
+/// The error for a reply whose fields are null although no version sends them so.
+pub(crate) fn blanked() -> ToolError {
     ToolError::new(
         "Linkwarden's reply lacks fields that it always has. Nothing was changed. Try again, and \
          check any proxy in front of it.",

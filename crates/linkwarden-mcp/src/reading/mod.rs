@@ -26,7 +26,7 @@ use crate::{
         image::{Picture, PictureError},
         quote::{self, Quote},
     },
-    mirror::off_thread,
+    mirror::{intact, off_thread},
 };
 
 /// The converter, and the texts that it made last.
@@ -77,6 +77,7 @@ pub(crate) async fn text(
         link = &mut link => link,
         () = &mut guessed, if !reader.recent.knows(id) => link.await,
     }?;
+    let link = intact(link)?;
 
     let mut passed_over = Vec::new();
     for source in Source::stored(&link, wanted) {

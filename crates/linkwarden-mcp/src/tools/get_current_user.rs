@@ -6,7 +6,7 @@ use mcp_kit::{Call, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Linkwarden, api::UserId};
+use crate::{Linkwarden, api::UserId, mirror::blanked};
 
 pub(crate) struct GetCurrentUser;
 
@@ -49,6 +49,10 @@ impl Tool for GetCurrentUser {
 
     async fn run(service: &Arc<Linkwarden>, _: Input, _: &Call) -> Result<Output, ToolError> {
         let (account, version) = tokio::try_join!(service.api.account(), service.api.version())?;
+        let ai_tagging = account
+            .ai_tagging_method
+            .ok_or_else(blanked)?
+            .to_lowercase();
         // Where sign-up is by e-mail, a name can be the address.
         let unless_address =
             |name: Option<String>| name.filter(|name| !name.is_empty() && !name.contains('@'));
@@ -64,10 +68,7 @@ impl Tool for GetCurrentUser {
                 wayback_machine: account.archive_as_wayback_machine,
             },
             prevent_duplicate_links: account.prevent_duplicate_links,
-            ai_tagging: account
-                .ai_tagging_method
-                .map(|method| method.to_lowercase())
-                .filter(|method| method != "disabled"),
+            ai_tagging: (ai_tagging != "disabled").then_some(ai_tagging),
             instance_version: version.map(|version| version.to_string()),
         })
     }

@@ -2,6 +2,7 @@
 
 use std::{ops::Not, sync::Arc};
 
+use futures_util::TryFutureExt;
 use jiff::Timestamp;
 use mcp_kit::{Call, Spec, Tool, ToolError};
 use schemars::JsonSchema;
@@ -14,6 +15,7 @@ use crate::{
         entry::{Entry, Kind},
         tree::Tree,
     },
+    mirror::{intact, read_tree},
 };
 
 pub(crate) struct GetLink;
@@ -103,12 +105,10 @@ impl Tool for GetLink {
         _: &Call,
     ) -> Result<Output, ToolError> {
         let api = &service.api;
-        let (link, highlights, collections) = tokio::try_join!(
-            api.link(link_id),
-            api.highlights(link_id),
-            api.collections()
-        )?;
-        Ok(Output::new(link, highlights, &Tree::new(collections)))
+        let link = async { intact(api.link(link_id).await?) };
+        let highlights = api.highlights(link_id).err_into();
+        let (link, highlights, tree) = tokio::try_join!(link, highlights, read_tree(api))?;
+        Ok(Output::new(link, highlights, &tree))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     Linkwarden,
     api::{Link, LinkId},
     content::passages,
-    mirror::off_thread,
+    mirror::{intact, off_thread},
     reading::{self, Reading, Source},
 };
 
@@ -193,7 +193,7 @@ async fn image(
     id: LinkId,
     top: Option<usize>,
 ) -> Result<Document, ToolError> {
-    let link = service.api.link(id).await?;
+    let link = intact(service.api.link(id).await?)?;
     let top = top.map(|top| u32::try_from(top).unwrap_or(u32::MAX));
     let (picture, bytes) = reading::picture(service, &link, top).await?;
     let (start, end, height) = (picture.rows.start, picture.rows.end, picture.height);

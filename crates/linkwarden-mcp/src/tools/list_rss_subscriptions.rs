@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::TryFutureExt;
 use mcp_kit::{Call, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Linkwarden,
     api::{CollectionId, FeedId},
-    library::tree::Tree,
+    mirror::read_tree,
 };
 
 pub(crate) struct ListRssSubscriptions;
@@ -46,9 +47,8 @@ impl Tool for ListRssSubscriptions {
     );
 
     async fn run(service: &Arc<Linkwarden>, _: Input, _: &Call) -> Result<Output, ToolError> {
-        let (mut feeds, collections) =
-            tokio::try_join!(service.api.feeds(), service.api.collections())?;
-        let tree = Tree::new(collections);
+        let (mut feeds, tree) =
+            tokio::try_join!(service.api.feeds().err_into(), read_tree(&service.api))?;
         feeds.sort_by_key(|feed| feed.id);
         Ok(Output {
             total: feeds.len(),

@@ -345,3 +345,28 @@ async fn archiving_again_is_advised_only_when_nothing_can_be_lost() -> Result<()
     }
     Ok(())
 }
+
+#[tokio::test]
+async fn a_reply_that_lost_its_fields_is_not_reported_as_fact() -> Result<()> {
+    let stand_in = StandIn::start(Options::default())?;
+    let account = stand_in.admin();
+    let link = json!({"link_id": archived_article(&account).await?});
+    let client = client(&account).await?;
+    for (tool, arguments, route) in [
+        ("get_link", &link, "links"),
+        ("get_link", &link, "collections"),
+        ("get_link_content", &link, "links"),
+        ("get_current_user", &json!({}), "users"),
+        ("get_worker_stats", &json!({}), "worker"),
+    ] {
+        let requests = When::next().of(&format!("GET /api/v1/{route}")).onwards();
+        stand_in.wire().inject(requests, Fault::NullFields);
+        assert!(
+            client.call(tool, arguments.clone()).await.is_error,
+            "{tool} {route}"
+        );
+        stand_in.wire().heal();
+        client.call(tool, arguments.clone()).await.ok();
+    }
+    Ok(())
+}
