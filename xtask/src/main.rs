@@ -5,6 +5,7 @@
     reason = "tasks talk to a person, not to an MCP client"
 )]
 
+mod bench;
 mod demo;
 mod docs;
 mod package;
@@ -23,6 +24,8 @@ enum Task {
     Sandbox,
     /// Write docs/tools.md from the servers' catalogues
     Docs,
+    /// Time every tool, beside a peer and the bare upstream requests
+    Bench(Box<bench::Options>),
     /// Build a release archive and wheels for this machine, in dist/
     Package,
 }
@@ -33,6 +36,7 @@ async fn main() -> Result<()> {
         Task::Demo => demo::run().await,
         Task::Sandbox => playground::run().await,
         Task::Docs => docs::run().await,
+        Task::Bench(options) => bench::run(*options).await,
         Task::Package => package::run(),
     }
 }

@@ -134,6 +134,17 @@ impl Instance {
         })
     }
 
+    /// The account that an earlier run has this token of.
+    pub async fn account_with(&self, token: &str) -> Result<Account> {
+        let unknown = Account {
+            id: 0,
+            token: token.to_owned(),
+            instance: self.clone(),
+        };
+        let id = account::id_in(&unknown.get("/users/me").await?)?;
+        Ok(Account { id, ..unknown })
+    }
+
     fn service(&self) -> Option<&service::Linkwarden> {
         self.0.stand_in.as_ref().map(|(service, _)| &**service)
     }

@@ -1,0 +1,269 @@
+//! A seeded account, and the scratch records that rows add to it and that are removed again.
+
+use std::{collections::BTreeSet, fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use sandbox::{
+    linkwarden::{Account, Id, Instance, NewLink, Options, Page},
+    sample::{Size, large_library},
+};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::{
+    bench::{
+        Scene,
+        floor::{Bare, get},
+    },
+    servers::root,
+};
+
+/// The title of the oldest link, the only one that is sure to be archived.
+pub(super) const ARTICLE: &str = "A field guide to the quokka";
+/// A passage of its article, and of no other.
+pub(super) const PASSAGE: &str = "marsupials doze through the afternoon";
+/// The commonest word, which is also a tag and a collection.
+pub(super) const SUBJECT: &str = "design";
+/// What the name of every scratch record starts with.
+const SCRATCH: &str = "zzbench";
+pub(super) const SCRATCH_TAGS: &str = "/tags?search=zzbench";
+
+pub(super) struct Library {
+    pub(super) account: Account,
+    link_ids: OnceCell<Vec<Id>>,
+    tag_ids: OnceCell<Vec<Id>>,
+}
+
+/// New links in a new collection. They all have the tag, and nothing else does.
+pub(super) struct Scratch {
+    pub(super) collection: Id,
+    pub(super) ids: Vec<Id>,
+    /// The first link.
+    pub(super) id: Id,
+    /// The name of the collection, the links and the tag.
+    pub(super) name: String,
+    /// The path that lists the links.
+    pub(super) list: String,
+}
+
+/// A name that nothing has yet.
+pub(super) fn fresh_name() -> String {
+    format!("{SCRATCH}{:08x}", fastrand::u32(..))
+}
+
+impl Library {
+    fn of(account: Account) -> Self {
+        Self {
+            account,
+            link_ids: OnceCell::new(),
+            tag_ids: OnceCell::new(),
+        }
+    }
+
+    pub(super) async fn empty(instance: Instance) -> Result<Self> {
+        Ok(Self::of(instance.account().await?))
+    }
+
+    /// Seeding a real instance takes minutes, so its account's token is kept for the next run.
+    pub(super) async fn seeded(instance: Instance, links: usize) -> Result<Self> {
+        let kept = token_file(&instance, links);
+        if let Ok(token) = fs::read_to_string(&kept)
+            && let Ok(account) = instance.account_with(&token).await
+        {
+            let library = Self::of(account);
+            library.tidy().await?;
+            return Ok(library);
+        }
+        let account = instance.account().await?;
+        let filler = format!(
+            "<p>{}</p>",
+            "It lives among scrub and swamp, and eats leaves. ".repeat(9)
+        );
+        let html = format!("<p>These {PASSAGE}.</p>{}", filler.repeat(20));
+        let size = Size {
+            links: links.saturating_sub(1),
+            tags: links / 3,
+        };
+        let mut all = vec![NewLink::titled(ARTICLE).article(&html)];
+        all.extend(large_library(size, 1));
+        account.import(&all).await?;
+        if instance.is_real() {
+            fs::create_dir_all(kept.with_file_name(""))?;
+            fs::write(kept, &account.token)?;
+        }
+        Ok(Self::of(account))
+    }
+
+    pub(super) async fn article(&self) -> Result<Id> {
+        id_of(&self.account.get("/search?sort=1").await?["links"][0])
+    }
+
+    /// On a real instance, this waits for the worker.
+    pub(super) async fn archived_article(&self) -> Result<Id> {
+        let id = self.article().await?;
+        self.account.archive(id).await?;
+        Ok(id)
+    }
+
+    pub(super) async fn newest_url(&self) -> Result<String> {
+        let page = self.account.get("/search").await?;
+        Ok(page["links"][0]["url"]
+            .as_str()
+            .context("the library is empty")?
+            .to_owned())
+    }
+
+    pub(super) async fn tag_id(&self, name: &str) -> Result<Id> {
+        let found = self.account.get(&format!("/tags?search={name}")).await?;
+        let tag = rows(&found["tags"]).find(|tag| tag["name"] == name);
+        id_of(tag.with_context(|| format!("no tag {name}"))?)
+    }
+
+    /// The requests for all seeded links, from a route that lists links.
+    pub(super) async fn link_pages(&self, route: &str) -> Result<Vec<Bare>> {
+        let read = async || {
+            let export = self.account.get("/migration").await?;
+            let links =
+                rows(&export["collections"]).flat_map(|collection| rows(&collection["links"]));
+            links.map(id_of).collect()
+        };
+        Ok(pages(
+            route,
+            self.link_ids.get_or_try_init(read).await?.iter().copied(),
+        ))
+    }
+
+    /// The requests for all seeded tags.
+    pub(super) async fn tag_pages(&self) -> Result<Vec<Bare>> {
+        let read = async || {
+            anyhow::Ok(
+                self.account
+                    .tags()
+                    .await?
+                    .iter()
+                    .map(|tag| tag.id)
+                    .collect(),
+            )
+        };
+        Ok(pages(
+            "/tags",
+            self.tag_ids.get_or_try_init(read).await?.iter().copied(),
+        ))
+    }
+
+    pub(super) async fn scratch(&self, links: usize) -> Result<Scratch> {
+        let name = fresh_name();
+        let collection = self.account.new_collection(&name, None).await?;
+        let link = NewLink::titled(&name).tags([&name]).collection(collection);
+        let ids = match links {
+            0 => Vec::new(),
+            1 => vec![self.account.link(link).await?],
+            _ => self.account.import(&vec![link; links]).await?,
+        };
+        Ok(Scratch {
+            collection,
+            id: ids.first().copied().unwrap_or_default(),
+            ids,
+            name,
+            list: format!("/search?collectionId={collection}"),
+        })
+    }
+
+    /// The URL of a new page that nothing has saved.
+    pub(super) fn page(&self) -> String {
+        let page = Page::article("A page", "<p>Some text.</p>");
+        self.account.pages().add(&fresh_name(), page)
+    }
+
+    /// The body of a request to subscribe to a feed, with room under the limit on feeds.
+    pub(super) async fn new_feed(&self) -> Result<Value> {
+        self.remove_all("/rss", "/rss").await?;
+        let feed = Page::feed(&[]);
+        let url = self.account.pages().add(&fresh_name(), feed);
+        Ok(
+            json!({"name": fresh_name(), "url": url, "collectionId": self.scratch(0).await?.collection}),
+        )
+    }
+
+    async fn remove_all(&self, list: &str, kind: &str) -> Result<()> {
+        for row in rows(&self.account.get(list).await?) {
+            self.account
+                .delete(&format!("{kind}/{}", row["id"]))
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+impl Scene for Library {
+    fn url(&self) -> &str {
+        self.account.instance().url()
+    }
+
+    fn token(&self) -> Option<&str> {
+        Some(&self.account.token)
+    }
+
+    async fn tidy(&self) -> Result<()> {
+        let account = &self.account;
+        self.remove_all("/rss", "/rss").await?;
+        if let Ok(article) = self.article().await {
+            self.remove_all(&format!("/links/{article}/highlights"), "/highlights")
+                .await?;
+        }
+        for collection in account.collections().await? {
+            if collection.name.starts_with(SCRATCH) {
+                account
+                    .delete(&format!("/collections/{}", collection.id))
+                    .await?;
+            }
+        }
+        loop {
+            let page = account.get(SCRATCH_TAGS).await?;
+            let ids: Vec<_> = rows(&page["tags"]).map(|tag| &tag["id"]).collect();
+            if ids.is_empty() {
+                return Ok(());
+            }
+            account
+                .request("DELETE", "/tags", json!({"tagIds": ids}))
+                .await?
+                .payload()?;
+        }
+    }
+}
+
+impl Scratch {
+    pub(super) fn link_path(&self) -> String {
+        format!("/links/{}", self.id)
+    }
+
+    pub(super) fn collection_path(&self) -> String {
+        format!("/collections/{}", self.collection)
+    }
+}
+
+/// Every page of the list that has these ids, as if the cursors were known beforehand.
+pub(super) fn pages(route: &str, ids: impl Iterator<Item = Id>) -> Vec<Bare> {
+    let ids: BTreeSet<_> = ids.chain([0]).collect();
+    let cursors = ids.into_iter().step_by(Options::default().page_size);
+    cursors
+        .map(|cursor| get(format!("{route}?sort=1&cursor={cursor}")))
+        .collect()
+}
+
+pub(super) fn id_of(row: &Value) -> Result<Id> {
+    row["id"]
+        .as_i64()
+        .with_context(|| format!("no id in {row}"))
+}
+
+fn rows(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn token_file(instance: &Instance, links: usize) -> PathBuf {
+    let place = instance
+        .url()
+        .replace(|char: char| !char.is_ascii_alphanumeric(), "_");
+    root().join(format!("target/bench/{place}-{links}.token"))
+}
