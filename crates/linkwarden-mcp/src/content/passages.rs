@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
 use super::{single_spaced, skeleton::Skeleton};
-use crate::library::fold::fold_char;
+use crate::library::{fold::fold_char, words::joins_a_word};
 
 /// Characters shown on each side of a match.
 const CONTEXT: usize = 200;
@@ -11,6 +11,7 @@ const CONTEXT: usize = 200;
 const MAX_SPAN: usize = 1_200;
 /// How far an edge moves to avoid cutting a word. Some scripts have no spaces at all.
 const LONGEST_WORD: usize = 24;
+const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// A stretch of the text, verbatim.
 #[derive(Debug, PartialEq, Eq)]
@@ -40,15 +41,17 @@ struct Hit {
 
 /// Finds `phrase`, or else the places where most of its words stand together.
 pub fn find<'a>(text: &'a str, phrase: &str) -> Findings<'a> {
+    // Quotes make a phrase in a search, so they come along here.
+    let phrase = phrase.trim().trim_matches(QUOTES);
     let mut groups = group(hits(text, &[phrase]));
     let whole_phrase = !groups.is_empty();
     let words: Vec<&str> = phrase
         .split_whitespace()
-        .map(|word| word.trim_matches(['"', '“', '”', ',', '?']))
+        .map(|word| word.trim_matches(|c| QUOTES.contains(&c) || c == ',' || c == '?'))
         .collect();
     if !whole_phrase && words != [phrase] {
         groups = group(hits(text, &words));
-        let most = groups.iter().map(|hits| distinct_terms(hits)).max();
+        let most = groups.iter().map(distinct_terms).max();
         groups.retain(|hits| Some(distinct_terms(hits)) == most);
     }
 
@@ -71,14 +74,25 @@ pub fn find<'a>(text: &'a str, phrase: &str) -> Findings<'a> {
 }
 
 /// One line of about `width` characters around the place where most of `terms` stand together.
+///
+/// As in the article index, a term must start a word, and counts most as a whole one.
 pub fn best_passage(text: &str, terms: &[impl AsRef<str>], width: usize) -> Option<String> {
-    let hits = hits(text, terms);
+    let splits_a_word = |at| {
+        cut(text, 0..at).ends_with(joins_a_word)
+            && cut(text, at..text.len()).starts_with(joins_a_word)
+    };
+    let mut hits = hits(text, terms);
+    hits.retain(|hit| !splits_a_word(hit.bytes.start));
     let windows = hits.iter().enumerate().filter_map(|(index, first)| {
         let rest = hits.get(index..)?;
         let near = rest.partition_point(|hit| hit.bytes.start <= first.bytes.start + width * 2 / 3);
         rest.get(..near)
     });
-    let best = span(windows.min_by_key(|hits| Reverse(distinct_terms(hits)))?);
+    let worth = |hits: &[Hit]| {
+        let whole = hits.iter().filter(|hit| !splits_a_word(hit.bytes.end));
+        (distinct_terms(hits), distinct_terms(whole))
+    };
+    let best = span(windows.min_by_key(|hits| Reverse(worth(hits)))?);
     let spare = width.saturating_sub(cut(text, best.clone()).chars().count());
     let bytes = widen(text, best, spare / 2);
 
@@ -147,8 +161,8 @@ fn group(hits: Vec<Hit>) -> Vec<Vec<Hit>> {
     groups
 }
 
-fn distinct_terms(hits: &[Hit]) -> usize {
-    hits.iter()
+fn distinct_terms<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> usize {
+    hits.into_iter()
         .map(|hit| hit.term)
         .collect::<BTreeSet<_>>()
         .len()

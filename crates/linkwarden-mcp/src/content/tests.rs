@@ -138,6 +138,22 @@ fn without_the_phrase_the_places_with_most_words_are_found() {
     assert_eq!(best_passage(&text, &["absent"], 60), None);
 }
 
+#[test]
+fn a_passage_shows_the_word_and_not_a_longer_one_that_holds_it() {
+    let filler = "lorem ipsum ".repeat(20);
+    let text =
+        format!("Trust the air, he said. {filler} Coils rust. {filler} AI helps. rustで書く");
+    for (term, shown) in [("rust", "Coils rust"), ("ai", "AI helps"), ("で", "で書く")] {
+        let line = best_passage(&text, &[term], 30).unwrap();
+        assert!(line.contains(shown), "{line}");
+    }
+}
+
+#[test]
+fn a_phrase_in_quotes_is_found_whole() {
+    assert!(find("Size the heat pump.", "“heat pump”").whole_phrase);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 

@@ -15,7 +15,7 @@ pub fn words(folded: &str) -> impl Iterator<Item = &str> {
         let after = if is_unspaced(first) {
             rest.strip_prefix(first)?
         } else {
-            let after = rest.trim_start_matches(|c| is_letter(c) && !is_unspaced(c));
+            let after = rest.trim_start_matches(joins_a_word);
             // `C`, `C++` and `C#` are three words, but `a#b` is two.
             let past_signs = after.strip_prefix("++").or(after.strip_prefix('#'));
             past_signs
@@ -26,6 +26,11 @@ pub fn words(folded: &str) -> impl Iterator<Item = &str> {
         rest = after;
         word.get(..word.floor_char_boundary(LONGEST_WORD))
     })
+}
+
+/// Whether `character` and a letter beside it belong to one word.
+pub fn joins_a_word(character: char) -> bool {
+    is_letter(character) && !is_unspaced(character)
 }
 
 fn is_letter(character: char) -> bool {
