@@ -41,7 +41,8 @@ pub(crate) struct Page {
     /// What each of `groups` or `merges` holds, in the same order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     details: Vec<String>,
-    next_cursor: Option<String>,
+    /// Present while there are more.
+    pub(crate) next_cursor: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

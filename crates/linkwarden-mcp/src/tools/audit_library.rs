@@ -143,10 +143,14 @@ impl Tool for AuditLibrary {
                 tags: &tags,
                 user,
             };
-            let output = section.map_or_else(
+            let mut output = section.map_or_else(
                 || overview(&audit),
                 |section| listing(&audit, section, after, whole),
             );
+            if coverage.incomplete.is_some() {
+                // The links that are yet to be read could belong before any cursor.
+                (output.total, output.page.next_cursor) = (None, None);
+            }
             Output { coverage, ..output }
         })
         .await

@@ -41,6 +41,7 @@ async fn time_limits_hold() -> Result<()> {
     tokio::try_join!(
         a_slow_reading_answers_in_part_and_goes_on(),
         slow_articles_are_answered_in_part_and_kept(),
+        a_partial_audit_has_no_total_and_no_cursor(),
         an_old_copy_is_refreshed(),
         an_old_copy_answers_with_its_date_while_the_refresh_is_slow(),
     )?;
@@ -93,6 +94,19 @@ async fn slow_articles_are_answered_in_part_and_kept() -> Result<()> {
             .count(),
         1
     );
+    Ok(())
+}
+
+async fn a_partial_audit_has_no_total_and_no_cursor() -> Result<()> {
+    let more_than_an_audit_page = Options {
+        page_size: 210,
+        ..Options::default()
+    };
+    let notes = Notes::new(220, more_than_an_audit_page).await?;
+    let _hold = notes.stand_in.wire().hold(When::next().of(EXPORT));
+    let arguments = json!({"section": "untagged"});
+    let part = notes.client.call("audit_library", arguments).await;
+    assert_incomplete(&part.ok().record, "210 of 220");
     Ok(())
 }
 
