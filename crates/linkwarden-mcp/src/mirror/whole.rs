@@ -43,6 +43,25 @@ impl LibraryCopy {
     fn is_younger_than(&self, limit: SignedDuration) -> bool {
         (SignedDuration::ZERO..limit).contains(&Timestamp::now().duration_since(self.read_at))
     }
+
+    fn renewal(&self, age: Age) -> Renewal {
+        // The check alone renews a library that fits on one page.
+        if self.is_fresh() || self.page_size.is_none() {
+            Renewal::CheckOnly
+        } else if age == Age::Usable && self.is_younger_than(USABLE) {
+            Renewal::IfQuick
+        } else {
+            Renewal::Required
+        }
+    }
+}
+
+/// Whether the library is read anew before a call is answered.
+#[derive(Debug, PartialEq, Eq)]
+enum Renewal {
+    CheckOnly,
+    IfQuick,
+    Required,
 }
 
 /// Whether a copy that is past its fresh time will do.
@@ -95,17 +114,16 @@ impl Mirror {
     pub(super) async fn whole(&self, api: &Api, age: Age) -> Result<LibraryCopy, ToolError> {
         let arrived = self.state.lock().journal.tick();
         let held = self.state.lock().copy();
-        match held {
-            // The check alone renews a library that fits on one page.
-            Some(copy) if copy.is_fresh() || copy.page_size.is_none() => {}
-            Some(copy) if age == Age::Usable && copy.is_younger_than(USABLE) => {
+        match held.map_or(Renewal::Required, |copy| copy.renewal(age)) {
+            Renewal::CheckOnly => {}
+            Renewal::IfQuick => {
                 let refresh = self.join_load(api);
                 self.state.lock().unattended = Some(Arc::clone(&refresh));
                 // If it fails or takes long, the check decides whether the old copy will do.
                 let _ =
                     tokio::time::timeout_at(refresh.began + REFRESH_WAIT, refresh.ended()).await;
             }
-            _ => self.reload(api, arrived).await?,
+            Renewal::Required => self.reload(api, arrived).await?,
         }
         // This ends, because a load that began after the call arrived needs no check.
         loop {
@@ -197,6 +215,33 @@ impl Mirror {
                 state.journal.forget_before(started);
             }
             return Ok(Some(patched));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_stops_answering_after_five_minutes_or_when_the_clock_is_set_back() {
+        for (seconds, age, renewal) in [
+            (1, Age::Fresh, Renewal::CheckOnly),
+            (30, Age::Fresh, Renewal::Required),
+            (30, Age::Usable, Renewal::IfQuick),
+            (270, Age::Usable, Renewal::IfQuick),
+            (300, Age::Usable, Renewal::Required),
+            (-3_600, Age::Usable, Renewal::Required),
+        ] {
+            let read_at = Timestamp::now() - SignedDuration::from_secs(seconds);
+            let copy = LibraryCopy {
+                snapshot: Snapshot::default(),
+                page_size: Some(50),
+                as_of: read_at,
+                read_at,
+                checked: Tick::default(),
+            };
+            assert_eq!(copy.renewal(age), renewal, "{seconds} s");
         }
     }
 }
