@@ -22,7 +22,7 @@ pub(crate) struct Input {
     /// A part of the name, in any letter case.
     #[schemars(length(max = 200))]
     search: Option<String>,
-    /// Default: link_count_high_low.
+    /// Default: most used first; with max_links, least.
     sort: Option<TagOrder>,
     /// `next_cursor` of the last page.
     cursor: Option<String>,
@@ -72,7 +72,11 @@ impl Tool for ListTags {
             search: caseless(input.search.as_deref().unwrap_or_default()),
             max_links: input.max_links,
         };
-        let order = input.sort.unwrap_or(TagOrder::LinkCountHighLow);
+        let order = input.sort.unwrap_or(match input.max_links {
+            // Linkwarden cannot filter by count, and from this end no page is read in vain.
+            Some(_) => TagOrder::LinkCountLowHigh,
+            None => TagOrder::LinkCountHighLow,
+        });
         let page = PageRequest::new(
             (&filter, order),
             order.is_descending(),

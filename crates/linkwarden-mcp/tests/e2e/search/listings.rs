@@ -135,12 +135,12 @@ async fn tags_are_filtered_sorted_and_paged_alike_in_every_shape() -> Result<()>
                 21,
                 ["tag 57", "Tag 54"],
             ),
+            (json!({"max_links": 1}), 41, ["Tag 00", "tag 03"]),
             (
-                json!({"sort": "link_count_low_high", "max_links": 1}),
+                json!({"sort": "link_count_high_low", "max_links": 1}),
                 41,
-                ["Tag 00", "tag 03"],
+                ["Tag 58", "tag 55"],
             ),
-            (json!({"max_links": 1}), 41, ["Tag 58", "tag 55"]),
             (
                 json!({"sort": "date_newest", "search": " TAG 1"}),
                 10,
