@@ -97,7 +97,11 @@ pub(super) fn check<'a>(test: &'a Test, library: &'a Snapshot, hits: &'a Article
         Test::Name(text) => part(text, |link| &link.folded.name),
         Test::Url(text) => part(text, |link| &link.folded.url),
         Test::Description(text) => part(text, |link| &link.folded.description),
-        Test::Tag(name) => known(move |link| link.tags.iter().any(|tag| *tag.folded == **name)),
+        Test::Tag(name) => {
+            // People write a tag as `#dev`, and a few name it so.
+            let names = [name, name.strip_prefix('#').unwrap_or(name)];
+            known(move |link| link.tags.iter().any(|tag| names.contains(&&*tag.folded)))
+        }
         Test::TagId(id) => known(move |link| link.tags.iter().any(|tag| tag.id == *id)),
         Test::Collection(name) => {
             let covered = collections_named(&library.tree, name);

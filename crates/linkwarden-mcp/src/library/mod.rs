@@ -3,6 +3,7 @@
 pub mod duplicates;
 pub mod entry;
 pub mod fold;
+pub mod hint;
 pub mod listed;
 pub mod matching;
 pub mod order;

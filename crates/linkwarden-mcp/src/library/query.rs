@@ -1,7 +1,7 @@
 //! The query language: what a query is, and how its text is read.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, Time};
+use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
 
 use super::duplicates::{UrlKey, domain};
@@ -106,6 +106,7 @@ struct Filter {
 
 const TEXT: &str = "some text";
 const BOOLEAN: &str = "true or false";
+const HOST: &str = "a host such as example.com (`url:` takes a path too)";
 const DAY: &str = "a date such as 2025-03-01";
 
 #[rustfmt::skip]
@@ -116,8 +117,8 @@ const FILTERS: [Filter; 14] = [
     Filter { name: "title", expected: TEXT, read: |v| text(Test::Name, v) },
     Filter { name: "url", expected: TEXT, read: |v| text(Test::Url, v) },
     Filter { name: "description", expected: TEXT, read: |v| text(Test::Description, v) },
-    Filter { name: "domain", expected: "a host such as example.com", read: host },
-    Filter { name: "site", expected: "a host such as example.com", read: host },
+    Filter { name: "domain", expected: HOST, read: host },
+    Filter { name: "site", expected: HOST, read: host },
     Filter { name: "type", expected: "url, pdf or image", read: kind },
     Filter { name: "pinned", expected: BOOLEAN, read: |v| switch(Test::Pinned, v) },
     Filter { name: "public", expected: BOOLEAN, read: |v| switch(Test::Public, v) },
@@ -218,10 +219,10 @@ fn take_condition(rest: &mut &str) -> Result<Option<Condition>, QueryError> {
     let negation = rest
         .strip_prefix('!')
         .filter(|after| after.starts_with(is_in_word));
-    // A dash negates only a filter: `-O2` and `--force` are words.
+    // A dash negates only a filter or a phrase: `-O2` and `--force` are words.
     let negation = negation.or(rest
         .strip_prefix('-')
-        .filter(|after| split_filter(after).is_some()));
+        .filter(|after| after.starts_with(QUOTES) || split_filter(after).is_some()));
     *rest = negation.unwrap_or(rest);
 
     let condition = if let Some((filter, after)) = split_filter(rest) {
@@ -260,7 +261,7 @@ fn split_filter(text: &str) -> Option<(&'static Filter, &str)> {
     let name = text.strip_suffix(after_name)?;
     // `url::Url` is a path in some language, not a filter.
     let value = after_name
-        .strip_prefix(':')
+        .strip_prefix([':', '：'])
         .filter(|value| !value.starts_with(':'))?;
     Some((
         FILTERS
@@ -299,8 +300,10 @@ fn term(written: &str, quoted: bool) -> Option<Condition> {
 
 fn host(value: &str) -> Option<Condition> {
     let value = value.trim_start_matches(['*', '.']);
-    let scheme = if value.contains("://") { "" } else { "http://" };
-    holds(Test::Domain(domain(&format!("{scheme}{value}"))?))
+    let address = value.split_once("://").map_or(value, |(_, rest)| rest);
+    // Dropping a path would widen the answer unseen.
+    let host = Some(address.trim_end_matches('/')).filter(|host| !host.contains('/'))?;
+    holds(Test::Domain(domain(&format!("http://{host}"))?))
 }
 
 fn kind(value: &str) -> Option<Condition> {
@@ -333,12 +336,12 @@ fn state(value: &str) -> Option<Condition> {
 }
 
 fn saved_since(value: &str, wanted: bool) -> Option<Condition> {
-    let midnight = || {
-        Offset::UTC
-            .to_timestamp(first_day(value)?.to_datetime(Time::midnight()))
-            .ok()
+    let in_utc = || {
+        let midnight = first_day(value).map(DateTime::from);
+        let time = midnight.or_else(|| value.parse().ok())?;
+        Offset::UTC.to_timestamp(time).ok()
     };
-    let moment = value.parse().ok().or_else(midnight)?;
+    let moment = value.parse().ok().or_else(in_utc)?;
     Some(Condition {
         test: Test::SavedSince(moment),
         wanted,

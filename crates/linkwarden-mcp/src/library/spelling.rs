@@ -1,10 +1,10 @@
-//! The nearest spellings in the library, for a query that found nothing.
+//! The nearest spellings in the library, for the parts of a query that meet nothing.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::fold::fold;
-use super::matching::{ArticleHits, check};
+use super::matching::{ArticleHits, check, collections_named};
 use super::query::{Query, Test};
 use super::snapshot::Snapshot;
 use super::tree::segments;
@@ -15,9 +15,31 @@ const CONDITIONS_CORRECTED: usize = 3;
 
 /// Words and filters that could replace those that match no link even on their own.
 pub fn nearest(query: &Query, library: &Snapshot, hits: &ArticleHits) -> Vec<String> {
-    let unmet = query.wanted().filter(|test| {
-        let check = check(test, library, hits);
-        library.links.iter().all(|link| check(link) == Some(false))
+    corrections(query.wanted(), library, hits)
+}
+
+/// The same for negated names. A misspelt one leaves nothing out, which no answer shows.
+pub fn nearest_negated(query: &Query, library: &Snapshot) -> Vec<String> {
+    let negated = query.conditions.iter().filter(|c| !c.wanted);
+    let names = negated
+        .map(|condition| &condition.test)
+        .filter(|test| matches!(test, Test::Tag(_) | Test::Collection(_) | Test::Domain(_)));
+    let near = corrections(names, library, &ArticleHits::default());
+    near.iter().map(|filter| format!("!{filter}")).collect()
+}
+
+fn corrections<'a>(
+    tests: impl Iterator<Item = &'a Test>,
+    library: &Snapshot,
+    hits: &ArticleHits,
+) -> Vec<String> {
+    let unmet = tests.filter(|test| match test {
+        // The tree is whole even where the links are only those of a shortcut.
+        Test::Collection(name) => collections_named(&library.tree, name).is_empty(),
+        _ => {
+            let check = check(test, library, hits);
+            library.links.iter().all(|link| check(link) == Some(false))
+        }
     });
     unmet
         .take(CONDITIONS_CORRECTED)

@@ -14,7 +14,7 @@ use crate::{
     Linkwarden,
     api::{Api, ApiError, LinkId},
     export::{Export, Format, cursor::Cursor},
-    library::query::Query,
+    library::{hint, query::Query},
     mirror::{Archives, Search},
 };
 
@@ -85,6 +85,9 @@ impl Tool for ExportLinks {
             let reason =
                 "uploaded files have no URL, which a bookmark needs; the other formats list them";
             document = document.notice("left_out", format_args!("{}: {reason}", export.left_out));
+        }
+        if let Some(warning) = hint::warning(&query) {
+            document = document.notice("hint", warning);
         }
         if let Some(as_of) = found.coverage.as_of {
             document = document.notice("as_of", as_of);

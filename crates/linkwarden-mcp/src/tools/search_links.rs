@@ -11,12 +11,13 @@ use crate::Linkwarden;
 use crate::api::{ApiError, CollectionId, Record, TagId};
 use crate::content::passages::best_passage;
 use crate::library::entry::Entry;
+use crate::library::hint;
 use crate::library::listed::ListedLink;
 use crate::library::order::LinkOrder;
 use crate::library::paging::PageRequest;
 use crate::library::query::Query;
 use crate::library::rank::Ranking;
-use crate::library::spelling::nearest;
+use crate::library::spelling::{nearest, nearest_negated};
 use crate::library::words::words;
 use crate::mirror::{Archives, Coverage, Found, Search, off_thread};
 
@@ -59,7 +60,7 @@ pub(crate) struct Output {
     /// The library's nearest spellings of what matched nothing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     did_you_mean: Vec<String>,
-    hint: Option<&'static str>,
+    hint: Option<String>,
 }
 
 impl Tool for SearchLinks {
@@ -133,17 +134,23 @@ fn present(
         passage: passage(link, query, &found),
         ..ListedLink::new(link, &found.searched.tree)
     });
-    let none = found.total == Some(0);
-    let could_be_in_articles = found.articles.is_none() && query.wanted_terms().next().is_some();
+    let (did_you_mean, hint) = match found.total {
+        Some(0) => (
+            nearest(query, &found.searched, &found.hits),
+            hint::after_miss(query, found.articles.is_some()),
+        ),
+        Some(_) => (nearest_negated(query, &found.searched), None),
+        None => (Vec::new(), None),
+    };
     Output {
         total: found.total,
         links: page.rows,
         // The links that are yet to be read could belong before any cursor.
-        next_cursor: page.next_cursor.filter(|_| found.coverage.incomplete.is_none()),
-        did_you_mean: if none { nearest(query, &found.searched, &found.hits) } else { Vec::new() },
-        hint: (none && could_be_in_articles).then_some(
-            "No link matches every word. Try fewer words, or `in_content: true` to search article text too.",
-        ),
+        next_cursor: page
+            .next_cursor
+            .filter(|_| found.coverage.incomplete.is_none()),
+        did_you_mean,
+        hint: hint::warning(query).or(hint),
         coverage: found.coverage,
     }
 }

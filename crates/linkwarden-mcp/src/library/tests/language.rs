@@ -1,6 +1,7 @@
 use super::*;
+use crate::library::hint;
 use crate::library::paging::{BadCursor, Place};
-use crate::library::spelling::nearest;
+use crate::library::spelling::{nearest, nearest_negated};
 
 fn sample() -> Snapshot {
     library([
@@ -43,7 +44,10 @@ fn every_word_and_filter_narrows() {
         ("p_nic", &[]),
         ("rust !weather", &[2]),
         ("url::Url", &[5]),
+        ("rust -\"free weather\"", &[2]),
         ("tag:de", &[]),
+        ("tag:#dev", &[2]),
+        ("tag：dev", &[2]),
         ("TAG: \"Dev Ops\"", &[2]),
         ("-tag:dev !is:untagged", &[1]),
         ("collection:work", &[1, 2, 4, 5]),
@@ -54,7 +58,7 @@ fn every_word_and_filter_narrows() {
         ("description:rust", &[3]),
         ("url:dev.example", &[2, 5]),
         ("domain:dev.example", &[2]),
-        ("domain:https://WWW.food.example/x", &[1, 3]),
+        ("domain:https://WWW.food.example/", &[1, 3]),
         ("type:pdf", &[4]),
         ("type:image", &[5]),
         ("pinned:true", &[2]),
@@ -62,6 +66,7 @@ fn every_word_and_filter_narrows() {
         ("after:2025-03-01 before:2025-06-01", &[1, 2]),
         ("after:2025-6 before:2026", &[3]),
         ("after:2025-06-01T01:00:00+02:00 before:2025/06/01", &[2]),
+        ("after:2025-05-31T12:00:00 before:2025-06-01T00:00", &[2]),
         ("is:duplicate", &[1, 3]),
         ("is:unpreserved", &[3, 5]),
         ("https://food.example/café?fbclid=1", &[1, 3]),
@@ -83,6 +88,7 @@ fn a_bad_value_is_an_error_that_names_the_filter() {
         ("type:video", "url, pdf or image"),
         ("is:unread", "untagged, duplicate or unpreserved"),
         ("domain:\"a b\"", "`domain:`"),
+        ("site:github.com/rust-lang", "`url:` takes a path"),
         ("rust tag:", "`tag:`"),
         ("tag: !is:untagged", "`tag:`"),
         ("name:\"\"", "`name:`"),
@@ -125,6 +131,44 @@ fn the_nearest_spellings_replace_only_what_matches_nothing() {
     );
     assert_eq!(nearest("domain:fod.example"), ["domain:food.example"]);
     assert!(nearest("panic weather xylophone").is_empty());
+}
+
+#[test]
+fn a_collection_is_not_offered_in_place_of_itself() {
+    let unread = sample().patched(Arc::clone(&sample().tree), |_| true, []);
+    let query = Query::parse("collection:Home pinned:true").unwrap();
+    assert!(nearest(&query, &unread, &ArticleHits::default()).is_empty());
+}
+
+#[test]
+fn a_misspelt_negation_is_pointed_out() {
+    let nearest = |query| nearest_negated(&Query::parse(query).unwrap(), &sample());
+    assert_eq!(
+        nearest("!tag:dev-ops !collection:Hmoe"),
+        ["!tag:\"dev ops\"", "!collection:Home"]
+    );
+    assert!(nearest("!tag:dev !waether").is_empty());
+}
+
+#[test]
+fn the_syntax_of_other_search_boxes_is_named() {
+    let parsed = |query| Query::parse(query).unwrap();
+    assert!(
+        hint::warning(&parsed("rust -async"))
+            .unwrap()
+            .contains("`!async`")
+    );
+    assert_eq!(hint::warning(&parsed("a - b --force -5 \"-O2\"")), None);
+    for (query, in_content, said) in [
+        ("tags:dev", false, "none of this tool's filters"),
+        ("tag:'to read'", false, "double quotes"),
+        ("refinanc*", false, "not a wildcard"),
+        ("https://example.com/ std::fmt", false, "No link matches"),
+        ("valgrind", true, "Saved PDFs"),
+    ] {
+        let hint = hint::after_miss(&parsed(query), in_content).unwrap();
+        assert!(hint.contains(said), "{query}: {hint}");
+    }
 }
 
 #[test]

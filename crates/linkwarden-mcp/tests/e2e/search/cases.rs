@@ -229,6 +229,10 @@ async fn a_miss_offers_spellings_and_bad_input_names_its_argument() -> Result<()
         json!(["kubernetes", "tag:\"dev ops\""])
     );
     assert!(miss["hint"].as_str().unwrap().contains("in_content"));
+    let unmeant = search(&client, json!({"query": "!tag:devops"})).await;
+    assert_eq!(unmeant["did_you_mean"], json!(["!tag:\"dev ops\""]));
+    let dashed = search(&client, json!({"query": "kubernetes -basics"})).await;
+    assert!(dashed["hint"].as_str().unwrap().contains("`!basics`"));
 
     let cursor = &search(&client, json!({"limit": 1})).await["next_cursor"];
     for (arguments, named) in [
