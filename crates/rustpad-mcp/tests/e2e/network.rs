@@ -3,10 +3,14 @@
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::TcpListener,
+};
 
 use crate::{
     proxy::{OnEdit, Switches},
-    support::{Desk, mentions},
+    support::{Desk, mentions, program},
 };
 
 #[tokio::test]
@@ -125,4 +129,19 @@ async fn a_socket_that_died_in_silence_is_replaced_before_the_edit_is_sent() {
     desk.person("Ada").await.append("b").await.unwrap();
     desk.ok("append_to_document", json!({"text": "c"})).await;
     assert_eq!(desk.text().await, "abc");
+}
+
+#[tokio::test]
+async fn a_bare_401_is_taken_for_a_proxy_that_wants_a_login() {
+    let proxy = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", proxy.local_addr().unwrap());
+    let client = program(&url).start().await.unwrap();
+    let refuse = async {
+        let mut lines = BufReader::new(proxy.accept().await.unwrap().0).lines();
+        while !lines.next_line().await.unwrap().unwrap().is_empty() {}
+        let reply = b"HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n";
+        lines.get_mut().write_all(reply).await.unwrap();
+    };
+    let (outcome, ()) = tokio::join!(client.call("get_document", json!({"id": "a"})), refuse);
+    mentions(&outcome.error(), ["401", "RUSTPAD_HEADERS"]);
 }

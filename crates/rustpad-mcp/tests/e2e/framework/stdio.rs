@@ -141,3 +141,33 @@ async fn the_tool_reference_is_current() {
         "run `cargo xtask docs`"
     );
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_listener_hears_of_the_pad_and_gets_a_result_when_the_server_stops() {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+    let (_pads, program) = pad_with_text().await;
+    let mut child = program.command().spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
+    let process = harness::Process::watch(child).unwrap();
+    let uri = format!("rustpad://pad/{PAD}");
+    let listen = json!({"jsonrpc": "2.0", "id": 7, "method": "subscriptions/listen", "params": {
+        "notifications": {"resourceSubscriptions": [uri]},
+        "_meta": {
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+        },
+    }});
+    input
+        .write_all(format!("{listen}\n").as_bytes())
+        .await
+        .unwrap();
+
+    let mut next = async || output.next_line().await.unwrap().unwrap();
+    mentions(&next().await, ["subscriptions/acknowledged", &uri]);
+    mentions(&next().await, ["resources/updated", &uri]);
+    process.terminate().await.unwrap();
+    mentions(&next().await, [r#""id":7"#, r#""resultType":"complete""#]);
+}
