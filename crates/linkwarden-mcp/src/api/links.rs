@@ -59,13 +59,7 @@ pub(super) struct Resent {
     #[serde(rename = "description")]
     _description: String,
     #[serde(rename = "tags")]
-    _tags: Vec<ResentTag>,
-}
-
-#[derive(Deserialize)]
-struct ResentTag {
-    #[serde(rename = "name")]
-    _name: String,
+    _tags: Vec<IgnoredAny>,
 }
 
 impl Api {

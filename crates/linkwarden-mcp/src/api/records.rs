@@ -224,7 +224,6 @@ pub struct Tag {
     /// Its owner. A member also sees the tags of the collection's owner.
     pub owner_id: UserId,
     /// Its name.
-    #[serde(default, deserialize_with = "or_default")]
     pub name: String,
     /// The links that carry it, on the tag routes only.
     #[serde(rename = "_count", default, deserialize_with = "link_count")]

@@ -32,11 +32,9 @@ pub struct TagPage {
     pub next_cursor: Option<TagId>,
 }
 
-/// A tag without a name or count would pass for a blank or unused one.
+/// A tag without a count would pass for an unused one.
 #[derive(Deserialize)]
 struct Relied {
-    #[serde(rename = "name")]
-    _name: String,
     _count: LinkCount,
 }
 
