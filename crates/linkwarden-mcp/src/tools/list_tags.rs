@@ -13,7 +13,8 @@ use crate::library::order::TagOrder;
 use crate::library::paging::PageRequest;
 use crate::mirror::tags::{self, TagFilter};
 
-const DEFAULT_LIMIT: usize = 100;
+/// Two of Linkwarden's pages hold this many, and the one that shows whether there are more.
+const DEFAULT_LIMIT: usize = 90;
 
 pub(crate) struct ListTags;
 
@@ -26,7 +27,7 @@ pub(crate) struct Input {
     sort: Option<TagOrder>,
     /// `next_cursor` of the last page.
     cursor: Option<String>,
-    /// Default 100.
+    /// Default 90.
     #[schemars(range(min = 1, max = 1000))]
     limit: Option<usize>,
     /// Only tags on at most this many links (0: unused).
