@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
 use super::{single_spaced, skeleton::Skeleton};
-use crate::library::{fold::fold_char, words::joins_a_word};
+use crate::library::{fold::fold_char, words::splits_a_word};
 
 /// Characters shown on each side of a match.
 const CONTEXT: usize = 200;
@@ -77,19 +77,17 @@ pub fn find<'a>(text: &'a str, phrase: &str) -> Findings<'a> {
 ///
 /// As in the article index, a term must start a word, and counts most as a whole one.
 pub fn best_passage(text: &str, terms: &[impl AsRef<str>], width: usize) -> Option<String> {
-    let splits_a_word = |at| {
-        cut(text, 0..at).ends_with(joins_a_word)
-            && cut(text, at..text.len()).starts_with(joins_a_word)
-    };
     let mut hits = hits(text, terms);
-    hits.retain(|hit| !splits_a_word(hit.bytes.start));
+    hits.retain(|hit| !splits_a_word(text, hit.bytes.start));
     let windows = hits.iter().enumerate().filter_map(|(index, first)| {
         let rest = hits.get(index..)?;
         let near = rest.partition_point(|hit| hit.bytes.start <= first.bytes.start + width * 2 / 3);
         rest.get(..near)
     });
     let worth = |hits: &[Hit]| {
-        let whole = hits.iter().filter(|hit| !splits_a_word(hit.bytes.end));
+        let whole = hits
+            .iter()
+            .filter(|hit| !splits_a_word(text, hit.bytes.end));
         (distinct_terms(hits), distinct_terms(whole))
     };
     let best = span(windows.min_by_key(|hits| Reverse(worth(hits)))?);

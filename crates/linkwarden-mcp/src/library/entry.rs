@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use html_escape::decode_html_entities;
 use jiff::Timestamp;
 use percent_encoding::percent_decode_str;
 
@@ -122,10 +123,10 @@ impl Entry {
             id: link.id,
             collection_id: link.collection_id,
             folded: FoldedFields {
-                // Linkwarden takes a page's title without decoding it.
-                name: fold_both(&link.name, &html_escape::decode_html_entities(&link.name)),
+                // Linkwarden stores the entities of a page or a bookmarks file undecoded.
+                name: fold_both(&link.name, &decode_html_entities(&link.name)),
                 url: fold_both(address, &percent_decode_str(address).decode_utf8_lossy()),
-                description: fold(&link.description).into(),
+                description: fold_both(&link.description, &decode_html_entities(&link.description)),
             },
             url_key: UrlKey::new(address),
             domain: domain(address).map(Into::into),

@@ -15,7 +15,7 @@ use tantivy::{Index, IndexReader, IndexSettings, ReloadPolicy, Result, Searcher,
 
 use super::fold::fold;
 use super::query::Term;
-use super::words::words;
+use super::words::{inner_words, words};
 use crate::api::LinkId;
 
 /// Only sizes the writer's first table, which grows as needed.
@@ -52,8 +52,11 @@ impl Segment {
             builder.single_segment_index_writer(RamDirectory::create(), WRITER_BYTES)?;
         let mut links = Vec::new();
         for (link, text) in articles {
-            writer
-                .add_document(doc!(field => words(&fold(&text)).collect::<Vec<_>>().join(" ")))?;
+            // At the end, where they part no phrase.
+            let inner = fold(&inner_words(&text).collect::<Vec<_>>().join(" "));
+            let outer = fold(&text);
+            let all: Vec<_> = words(&outer).chain(words(&inner)).collect();
+            writer.add_document(doc!(field => all.join(" ")))?;
             links.push(link);
         }
         let reader = writer

@@ -4,6 +4,8 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Longer runs are encoded data, of which the start is enough.
 const LONGEST_WORD: usize = 64;
+/// Encoded data is full of capitals, and each starts an inner word.
+const LONGEST_INNER_WORD: usize = 32;
 
 /// The words of a folded text. In a script that is written without spaces each character counts
 /// as one, so that a search for them in a row finds any word without a dictionary.
@@ -28,8 +30,32 @@ pub fn words(folded: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Whether `character` and a letter beside it belong to one word.
-pub fn joins_a_word(character: char) -> bool {
+/// The words of an unfolded text that begin within another. Linkwarden puts nothing between two
+/// blocks, so a list can read `PostgresRedis`.
+pub fn inner_words(text: &str) -> impl Iterator<Item = &str> {
+    let pairs = text.chars().zip(text.char_indices().skip(1));
+    let starts = pairs.filter(|&(before, (_, after))| is_seam(before, after));
+    starts.filter_map(|(_, (start, _))| {
+        let rest = text.get(start..)?;
+        let rest = rest.get(..rest.floor_char_boundary(LONGEST_INNER_WORD))?;
+        rest.split(|c| !joins_a_word(c)).next()
+    })
+}
+
+/// Whether the byte offset `at` of an unfolded text is neither the start nor the end of a word.
+pub fn splits_a_word(text: &str, at: usize) -> bool {
+    let (before, after) = text.split_at_checked(at).unwrap_or_default();
+    let neighbours = before.chars().next_back().zip(after.chars().next());
+    neighbours.is_some_and(|(before, after)| {
+        joins_a_word(before) && joins_a_word(after) && !is_seam(before, after)
+    })
+}
+
+fn is_seam(before: char, after: char) -> bool {
+    after.is_uppercase() && before.is_lowercase()
+}
+
+fn joins_a_word(character: char) -> bool {
     is_letter(character) && !is_unspaced(character)
 }
 

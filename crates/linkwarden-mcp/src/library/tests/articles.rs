@@ -26,7 +26,7 @@ fn articles_are_found_in_any_script_and_ranked_below_titles() {
     ]);
     let index = TextIndex::default();
     let texts = [
-        "Worms like C++.",
+        "Worms like C++. IntroJavaScript rules",
         "Soil, soil and more soil: compost für Gärten.",
         "Good soil is alive. Go and dig with C.",
         "Soiled. 明日の東京都の天気 ภาษาไทยง่าย",
@@ -49,6 +49,7 @@ fn articles_are_found_in_any_script_and_ranked_below_titles() {
         ("\"soil is alive\"", &[3]),
         ("\"alive is soil\"", &[]),
         ("c++", &[1]),
+        ("intro javascript script", &[1]),
         ("東京", &[4]),
         ("ไทย", &[4]),
         ("привет 서울", &[5]),

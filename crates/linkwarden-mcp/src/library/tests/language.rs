@@ -11,7 +11,7 @@ fn sample() -> Snapshot {
                 "tags": tags(&["dev", "dev ops"]), "collectionId": 2, "pinnedBy": [{}],
                 "importDate": "2025-05-31T23:59:59Z", "readable": "b.json" }),
         json!({ "name": "東京の天気", "url": "http://food.example/café/?utm_source=x", "collectionId": 3,
-                "description": "Rust-free\nweather", "importDate": "2025-06-01T00:00:00Z" }),
+                "description": "Rust-free\nweather R&amp;D", "importDate": "2025-06-01T00:00:00Z" }),
         json!({ "url": null, "pdf": "d.pdf" }),
         json!({ "name": "url::Url", "url": "https://notdev.example/", "type": "image" }),
     ])
@@ -56,6 +56,7 @@ fn every_word_and_filter_narrows() {
         ("public:true", &[3]),
         ("name:rust", &[2]),
         ("description:rust", &[3]),
+        ("r&d", &[3]),
         ("url:dev.example", &[2, 5]),
         ("domain:dev.example", &[2]),
         ("domain:https://WWW.food.example/", &[1, 3]),

@@ -13,6 +13,10 @@ async fn article_text_is_searched_in_any_script_with_a_passage_for_each_hit() ->
             ),
             ("Varroa", format!("<p>{filler}</p>")),
             (
+                "Kit",
+                format!("<p>{filler}</p><ul><li>Smoker</li><li>Veil</li></ul>"),
+            ),
+            (
                 "Japan",
                 format!("<p>{filler}明日の東京都の天気は晴れです。</p>"),
             ),
@@ -32,6 +36,7 @@ async fn article_text_is_searched_in_any_script_with_a_passage_for_each_hit() ->
             ("VARROA", vec!["Varroa", "Spring"], "Treat varroa mites"),
             ("spring \"oxalic acid\"", vec!["Spring"], "oxalic acid"),
             ("\"mites, with\" winter", vec!["Spring"], "mites with"),
+            ("veil", vec!["Kit"], "Veil"),
             ("東京 !varroa", vec!["Japan"], "東京都"),
         ] {
             let found = search(&client, json!({"query": query, "in_content": true})).await;
