@@ -73,7 +73,7 @@ impl LinkFields {
 
     /// The fields as an update leaves them: trimmed, and without a blank tag.
     pub fn as_stored(&self) -> Self {
-        let trim = |text: &String| text.trim().to_owned();
+        let trim = |text: &String| trimmed(text).to_owned();
         Self {
             name: trim(&self.name),
             url: self.url.as_ref().map(trim),
@@ -290,6 +290,11 @@ impl Api {
         self.perform(self.request(Method::DELETE, &format!("/highlights/{id}")))
             .await
     }
+}
+
+/// `text` as Linkwarden stores it. JavaScript's `trim` takes a byte order mark for white space.
+pub fn trimmed(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
 /// Tags are matched by name alone.

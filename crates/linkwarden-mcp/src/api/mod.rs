@@ -17,7 +17,7 @@ pub use client::Api;
 pub use collections::CollectionFields;
 pub use error::{ApiError, Record, if_found};
 pub use ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
-pub use link_writes::{BulkEdit, BulkTarget, HighlightFields, LinkFields};
+pub use link_writes::{BulkEdit, BulkTarget, HighlightFields, LinkFields, trimmed};
 pub use links::{Condition, LinkFilter};
 pub use records::{
     Account, ArchiveFormat, ArchiveState, Collection, Feed, Highlight, Link, Member, Tag,

@@ -35,7 +35,9 @@ impl WriteTool for BulkUpdateLinks {
     .idempotent();
 
     fn claims(input: &Input) -> Vec<Claim> {
-        Claim::links(input.link_ids.iter().copied())
+        let mut claims = Claim::links(input.link_ids.iter().copied());
+        claims.extend(Claim::tagging(input.tags.iter().flatten()));
+        claims
     }
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {

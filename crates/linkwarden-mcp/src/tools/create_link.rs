@@ -41,7 +41,10 @@ impl WriteTool for CreateLink {
     .essential();
 
     fn claims(input: &Input) -> Vec<Claim> {
-        Claim::saving(&input.url, &input.tags)
+        Claim::url(&input.url)
+            .into_iter()
+            .chain(Claim::tagging(&input.tags))
+            .collect()
     }
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {

@@ -193,9 +193,7 @@ fn merge(
     let home = plan.collection(keeper.collection_id)?;
     let shares_notes = shares_notes && (home.is_public || !home.members.is_empty());
     let enriched = plan.set_fields(keeper, fields)?;
-    if shares_notes {
-        plan.warn_of_shared_notes(keeper);
-    }
+    plan.keep_copy(keeper, shares_notes);
     let delete = |link: &&Link| {
         plan.push_after(
             Change::DeleteLink {

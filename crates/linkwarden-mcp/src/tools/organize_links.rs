@@ -59,7 +59,11 @@ impl WriteTool for OrganizeLinks {
     .extra();
 
     fn claims(input: &Input) -> Vec<Claim> {
-        Claim::links(input.changes.iter().map(|change| change.link_id))
+        let mut claims = Claim::links(input.changes.iter().map(|change| change.link_id));
+        claims.extend(Claim::tagging(
+            input.changes.iter().flat_map(|change| &change.add_tags),
+        ));
+        claims
     }
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {

@@ -47,11 +47,9 @@ impl WriteTool for SaveLinks {
     .extra();
 
     fn claims(input: &Input) -> Vec<Claim> {
-        input
-            .links
-            .iter()
-            .flat_map(|link| Claim::saving(&link.url, &link.tags))
-            .collect()
+        let urls = input.links.iter().filter_map(|link| Claim::url(&link.url));
+        let tags = input.links.iter().flat_map(|link| &link.tags);
+        urls.chain(Claim::tagging(tags)).collect()
     }
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {

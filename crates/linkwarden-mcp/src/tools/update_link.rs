@@ -52,11 +52,14 @@ impl WriteTool for UpdateLink {
         [Claim::Link(input.link_id)]
             .into_iter()
             .chain(input.url.as_deref().and_then(Claim::url))
+            .chain(Claim::tagging(
+                input.tags.iter().flatten().chain(&input.add_tags),
+            ))
             .collect()
     }
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        let changes = LinkChanges {
+        let mut changes = LinkChanges {
             name: input::optional("name", input.name.as_deref(), LONG)?,
             url: input::optional("url", input.url.as_deref(), LONG)?,
             description: input
@@ -82,12 +85,8 @@ impl WriteTool for UpdateLink {
             reader.feeds_if(changes.destination.is_some())
         )?;
         // The link's own URL, sent back with the rest, need not be one that could be saved today.
-        if let Some(url) = changes
-            .url
-            .as_deref()
-            .filter(|url| Some(*url) != link.url.as_deref())
-        {
-            input::url(url)?;
+        if changes.url != link.url {
+            changes.url = changes.url.as_deref().map(input::url).transpose()?;
         }
         plan.know_tags(tags);
         let step = plan.change_link(&link, &changes)?;

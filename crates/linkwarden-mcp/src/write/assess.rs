@@ -4,8 +4,14 @@ use std::collections::HashSet;
 
 use super::Plan;
 use super::change::{Change, DoomedTree, LinkEdit, Ref};
-use super::stakes::{Kind, Stake, Tally, lost_settings};
-use crate::api::{ArchiveState, Collection, CollectionFields, Highlight, HighlightFields, Link};
+use super::stakes::{Kind, Stake, Tally, lost_settings, title_of};
+use crate::api::{
+    ArchiveState, Collection, CollectionFields, Highlight, HighlightFields, Link, TagId,
+};
+use crate::library::listed::shorten;
+
+/// How much of a title is shown, to leave room on its line for what happens to the link.
+const TITLE_CHARS: usize = 40;
 
 impl Plan {
     pub(super) fn stakes(&self) -> Vec<Stake> {
@@ -25,6 +31,7 @@ impl Plan {
         let mut stakes: Vec<_> = changes
             .flat_map(|change| self.stakes_of(change))
             .chain(self.hazards.iter().cloned())
+            .map(|stake| self.with_carriers(stake))
             .collect();
         if let Some(change_id) = self
             .undoes
@@ -33,6 +40,16 @@ impl Plan {
             stakes.push(Stake::new(Kind::Undo, Some(change_id), ""));
         }
         stakes
+    }
+
+    /// A tag that has gone from one link to another has the same count, but more to lose.
+    fn with_carriers(&self, stake: Stake) -> Stake {
+        match (stake.kind, stake.id) {
+            (Kind::DeleteTag | Kind::MergeTag, Some(id)) => {
+                stake.covering(self.carriers.get(&TagId(id)).into_iter().flatten())
+            }
+            _ => stake,
+        }
     }
 
     fn stakes_of(&self, change: &Change) -> Vec<Stake> {
@@ -108,7 +125,8 @@ impl Plan {
 
     fn stakes_of_edit(&self, edit: &LinkEdit) -> Vec<Stake> {
         let (before, after) = (edit.original(), &edit.after);
-        let stake = |kind| Stake::on_link(kind, &edit.before);
+        let label = self.label_of_edit(edit);
+        let stake = |kind| Stake::new(kind, Some(edit.before.id.0), &label);
         let mut stakes = Vec::new();
         if after.url != before.url {
             stakes.extend(with_upload(
@@ -141,9 +159,10 @@ impl Plan {
                 Ref::Known(id) => self.tree.get(id),
                 Ref::MadeBy(_) => None,
             };
-            let moved = stake(Kind::Move).covering([edit.before.collection_id]);
+            let moved = stake(Kind::Move)
+                .covering([(edit.before.collection_id, self.path_of(after.collection))]);
             stakes.push(Stake {
-                towards: target.map(|target| target.id.0),
+                towards: Some(after.collection),
                 ..moved
             });
             stakes.extend(
@@ -156,6 +175,32 @@ impl Plan {
             );
         }
         stakes
+    }
+
+    /// Such as `Title → Work/Docs +new -old`.
+    fn label_of_edit(&self, edit: &LinkEdit) -> String {
+        let (before, after) = (edit.original(), &edit.after);
+        let mut changes = Vec::new();
+        if after.collection != before.collection {
+            changes.push(format!("→ {}", self.path_of(after.collection)));
+        }
+        changes.extend(
+            after
+                .tags
+                .difference(&before.tags)
+                .map(|tag| format!("+{tag}")),
+        );
+        changes.extend(
+            before
+                .tags
+                .difference(&after.tags)
+                .map(|tag| format!("-{tag}")),
+        );
+        let title = title_of(&edit.before);
+        match changes.is_empty() {
+            true => title,
+            false => format!("{} {}", shorten(&title, TITLE_CHARS), changes.join(" ")),
+        }
     }
 
     fn stakes_of_collection_update(
@@ -210,9 +255,12 @@ impl Plan {
         .covering(doomed.feeds.iter().map(|feed| ("feed", feed.id)))
     }
 
-    /// Asks about descriptions that a merge copies to a link which more people can read.
-    pub(crate) fn warn_of_shared_notes(&mut self, link: &Link) {
-        self.hazards.push(Stake::on_link(Kind::ShareNotes, link));
+    /// Has the question name the link that stays of some duplicates, and say whether it gets
+    /// descriptions that more people can then read.
+    pub(crate) fn keep_copy(&mut self, link: &Link, shares_notes: bool) {
+        self.hazards.push(Stake::aside(Kind::KeepCopy, link));
+        self.hazards
+            .extend(shares_notes.then(|| Stake::aside(Kind::ShareNotes, link)));
     }
 }
 
@@ -241,7 +289,7 @@ fn stake_of_link_deletion(link: &Link, highlights: Option<&[Highlight]>) -> Stak
 fn with_upload(stake: Stake, link: &Link) -> Vec<Stake> {
     [stake]
         .into_iter()
-        .chain(holds_upload(link).then(|| Stake::on_link(Kind::LoseUpload, link)))
+        .chain(holds_upload(link).then(|| Stake::aside(Kind::LoseUpload, link)))
         .collect()
 }
 

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use tokio::sync::watch;
 
+use super::input;
 use crate::api::LinkId;
 use crate::library::duplicates::UrlKey;
+use crate::library::fold::caseless;
 
 /// Something that a call needs for itself.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,8 +20,9 @@ pub(crate) enum Claim {
     TagName(String),
     /// A feed's name.
     FeedName(String),
-    /// A place among any number of calls that put tags on new links.
-    Tagging,
+    /// The spellings of the tags that it puts on links, by caseless name. Calls that agree on them
+    /// run together. One that does not waits, and so finds a new tag instead of making its twin.
+    Tagging(BTreeMap<String, String>),
     /// All tags. Link updates wait too, since they send tags by name.
     Tags,
     /// The shape of the collection tree.
@@ -34,25 +37,33 @@ impl Claim {
         ids.into_iter().map(Self::Link).collect()
     }
 
-    /// The claim on `url`, unless that is blank.
+    /// The claim on `url`, if that can be saved.
     pub(crate) fn url(url: &str) -> Option<Self> {
-        UrlKey::new(url).map(Self::Url)
+        UrlKey::new(&input::url(url).ok()?).map(Self::Url)
     }
 
-    /// The claims for saving `url` with `tags`.
-    pub(crate) fn saving(url: &str, tags: &[String]) -> Vec<Self> {
-        Self::url(url)
-            .into_iter()
-            .chain((!tags.is_empty()).then_some(Self::Tagging))
-            .collect()
+    /// The claim for putting these tags on links, if there are any.
+    pub(crate) fn tagging<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<Self> {
+        let mut spellings = BTreeMap::new();
+        for name in names {
+            let name = input::hashtag(name).unwrap_or(name.trim());
+            spellings
+                .entry(caseless(name))
+                .or_insert_with(|| name.to_owned());
+        }
+        (!spellings.is_empty()).then_some(Self::Tagging(spellings))
     }
 
     fn excludes(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Tagging, Self::Tagging) => false,
+            (Self::Tagging(ours), Self::Tagging(theirs)) => ours
+                .iter()
+                .any(|(name, spelling)| theirs.get(name).is_some_and(|other| other != spelling)),
+            (Self::Tagging(spellings), Self::TagName(name))
+            | (Self::TagName(name), Self::Tagging(spellings)) => spellings.contains_key(name),
             (Self::Tags, other) | (other, Self::Tags) => matches!(
                 other,
-                Self::Tags | Self::Tagging | Self::TagName(_) | Self::Link(_)
+                Self::Tags | Self::Tagging(_) | Self::TagName(_) | Self::Link(_)
             ),
             _ => self == other,
         }

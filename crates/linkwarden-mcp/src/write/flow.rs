@@ -16,6 +16,9 @@ use super::stakes::{Shown, Stake};
 use super::{Claim, Plan, Reader, question, undo};
 use crate::Linkwarden;
 
+/// Where the links of a deleted tag take more pages to read, an approval goes by their number.
+const PAGES_FOR_A_QUESTION: usize = 20;
+
 /// A tool that writes. It only plans: list it in the catalogue as [`Guarded`] or [`Unguarded`].
 pub(crate) trait WriteTool: 'static {
     /// Its arguments.
@@ -143,7 +146,11 @@ async fn run<T: WriteTool>(
     let reader = Reader::new(service, call);
     let planning = async {
         let held = service.writes.calls.acquire(T::claims(&input)).await;
-        T::plan(&reader, &input).await.map(|plan| (held, plan))
+        let mut plan = T::plan(&reader, &input).await?;
+        reader
+            .find_carriers(&mut plan, PAGES_FOR_A_QUESTION)
+            .await?;
+        Ok((held, plan))
     };
     let (held, plan) = tokio::select! {
         planned = planning => planned.map_err(unchanged)?,
@@ -157,18 +164,16 @@ async fn run<T: WriteTool>(
 
 async fn carry_out(
     reader: &Reader<'_>,
-    cleared: Cleared,
+    mut cleared: Cleared,
     held: Held<'_>,
 ) -> Result<Account, ToolError> {
-    let plan = cleared.plan();
     let history = reader.service.writes.history.as_ref();
-    let is_recorded = history.is_some() && plan.undoes.is_none();
-    let tagged = match is_recorded {
-        true => reversal::links_losing_tags(reader, plan)
-            .await
-            .map_err(unchanged)?,
-        false => Default::default(),
-    };
+    if history.is_some() && cleared.0.undoes.is_none() {
+        // Nothing will tell afterwards which links an undo has to put a tag back on.
+        let carriers = reader.find_carriers(&mut cleared.0, usize::MAX);
+        carriers.await.map_err(unchanged)?;
+    }
+    let plan = cleared.plan();
     reader.call.ensure_active()?;
     let outcomes = apply::all(reader, &cleared).await;
     let mut account = Account::new(plan, &outcomes);
@@ -179,9 +184,7 @@ async fn carry_out(
                 .settle(change_id, &account, &outcomes.restored_links(plan))
         }
         (Some(history), None) => {
-            account.change_id = history
-                .lock()
-                .record(reversal::reversals(plan, &outcomes, &tagged))
+            account.change_id = history.lock().record(reversal::reversals(plan, &outcomes))
         }
         (None, _) => {}
     }

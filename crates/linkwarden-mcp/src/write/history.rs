@@ -56,15 +56,19 @@ impl History {
             .iter()
             .rev()
             .find(|entry| id.is_none_or(|id| id == entry.id));
-        found.map(|entry| (entry.id, entry.reversals.clone())).ok_or_else(|| match (id, self.entries.is_empty()) {
-            (Some(id), false) => {
-                let ids: Vec<_> = self.entries.iter().map(|entry| entry.id).collect();
-                ToolError::new(format!("Change {id} is not in the history, which holds {ids:?}. It was undone, or is too old."))
-            }
-            _ => ToolError::new(format!(
-                "There is nothing to undo. The history holds the last {MOST_ENTRIES} writes of this process, less those undone."
-            )),
-        })
+        if let Some(entry) = found {
+            return Ok((entry.id, entry.reversals.clone()));
+        }
+        let ids: Vec<_> = self.entries.iter().map(|entry| entry.id).collect();
+        Err(ToolError::new(match id {
+            Some(id) if !ids.is_empty() => format!(
+                "Change {id} is not in the history, which holds {ids:?}. It was undone, or is too old."
+            ),
+            _ => format!(
+                "There is nothing to undo. The history holds the last {MOST_ENTRIES} writes of this \
+                 process, less those undone."
+            ),
+        }))
     }
 
     /// Takes note of an undo, whose account has an item for each reversal of the entry. What could

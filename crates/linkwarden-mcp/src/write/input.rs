@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv6Addr};
 use url::{Host, Url};
 
 use super::Problem;
+use crate::api::trimmed;
 
 /// Linkwarden's limit for titles, URLs, descriptions and comments.
 pub(crate) const LONG: usize = 2048;
@@ -19,8 +20,7 @@ const METADATA_V6: Ipv6Addr = Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254)
 
 /// `value` as Linkwarden would store it, if it fits. Linkwarden counts UTF-16 units.
 pub(crate) fn text(argument: &str, value: &str, limit: usize) -> Result<String, Problem> {
-    // JavaScript's `trim` takes a byte order mark for white space.
-    let value = value.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let value = trimmed(value);
     let length = value.encode_utf16().count();
     if length > limit {
         return Err(Problem::invalid(format!(
@@ -70,9 +70,31 @@ pub(crate) fn tags(argument: &str, names: &[String]) -> Result<Vec<String>, Prob
     checked.filter_map(Result::transpose).collect()
 }
 
-/// A URL that Linkwarden may be sent to fetch, as it was typed.
+/// The word of a name written as a hashtag. `#1` and `C#` are not hashtags.
+pub(super) fn hashtag(name: &str) -> Option<&str> {
+    let word = name.trim().strip_prefix('#')?;
+    word.starts_with(char::is_alphabetic).then_some(word)
+}
+
+/// Whether `value` is an address as people type it into a browser, such as `example.com/page`.
+fn starts_with_domain(value: &str) -> bool {
+    let host = value.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_label =
+        |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-');
+    host.rsplit_once('.').is_some_and(|(rest, top)| {
+        rest.split('.').all(is_label) && top.len() > 1 && top.chars().all(char::is_alphabetic)
+    })
+}
+
+/// A URL that Linkwarden may be sent to fetch: as it was typed, with `https://` before a bare domain.
 pub(crate) fn url(value: &str) -> Result<String, Problem> {
-    let value = name("url", value, LONG)?;
+    let value = trimmed(value);
+    let scheme = if starts_with_domain(value) {
+        "https://"
+    } else {
+        ""
+    };
+    let value = name("url", &format!("{scheme}{value}"), LONG)?;
     let is_web =
         |scheme: &str| scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");
     if !value
@@ -153,8 +175,16 @@ mod tests {
         ] {
             assert_eq!(url(&format!(" {good}\n")).unwrap(), good);
         }
+        assert_eq!(
+            url("www.example.com/a?b=http://c").unwrap(),
+            "https://www.example.com/a?b=http://c"
+        );
         for bad in [
-            "example.com",
+            "192.168.1.2/wiki",
+            "wiki.example:8080",
+            "someone@example.com",
+            "see example.com",
+            "metadata.google.internal",
             "ftp://example.com",
             "javascript:alert('://')",
             "http://",

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use mcp_kit::{Question, Undo};
 
+use super::change::Ref;
 use super::stakes::{Kind, Stake, Tally};
 
 const IDS_SHOWN: usize = 10;
@@ -77,8 +78,14 @@ fn sentence(kind: Kind, stakes: &[&Stake]) -> String {
         with_ids(stakes, "tag"),
     );
     let inside = count(total(|tally| tally.links), "link");
-    let uses = match stakes.len() {
-        1 => format!("used on {inside}"),
+    let (its, it) = if stakes.len() == 1 {
+        ("its", "it")
+    } else {
+        ("their", "them")
+    };
+    let uses = match (stakes.len(), total(|tally| tally.links)) {
+        (_, 0) => "which no link needs".to_owned(),
+        (1, _) => format!("used on {inside}"),
         _ => format!("used on {inside}, counting a link once for each tag"),
     };
     match kind {
@@ -87,51 +94,59 @@ fn sentence(kind: Kind, stakes: &[&Stake]) -> String {
             stakes.iter().find_map(|stake| stake.id).unwrap_or_default()
         ),
         Kind::DeleteCollection => {
-            let below = count(total(|tally| tally.collections), "sub-collection");
+            let contents = match total(|tally| tally.collections) {
+                0 => inside,
+                below => format!("{} and {inside} in all", count(below, "sub-collection")),
+            };
             let feeds = match total(|tally| tally.feeds) {
                 0 => String::new(),
                 feeds => format!(" {} will end too.", count(feeds, "RSS subscription")),
             };
             format!(
-                "Delete {collections} with {below} and {inside} in all, archives and highlights included.{feeds}"
+                "Delete {collections} with {contents}, archives and highlights included.{feeds}"
             )
         }
         Kind::DeleteEmptyCollection => format!("Delete {collections}, if empty by then."),
-        Kind::LeaveCollection => {
-            format!(
-                "Leave {collections}, which another account owns. Nothing is deleted, and only the owner can let you back in."
-            )
-        }
-        Kind::DeleteLink => match total(|tally| tally.uncounted) {
-            0 => format!(
-                "Delete {links}, with all archives and {} of yours.",
-                count(total(|tally| tally.highlights), "highlight")
+        Kind::LeaveCollection => format!(
+            "Leave {collections}, which another account owns. Nothing is deleted, and only the \
+             owner can let you back in."
+        ),
+        Kind::DeleteLink => match (
+            total(|tally| tally.uncounted),
+            total(|tally| tally.highlights),
+        ) {
+            (0, 0) => format!("Delete {links} with {its} archives."),
+            (0, marks) => format!(
+                "Delete {links} with {its} archives and {} of yours.",
+                count(marks, "highlight")
             ),
-            _ => format!("Delete {links}, with all archives and any highlights."),
+            _ => format!("Delete {links} with {its} archives and any highlights."),
         },
+        Kind::KeepCopy => format!("Keep {links} in place of those duplicates."),
         Kind::DeleteArchives => format!(
-            "Delete the archives of {links}. Linkwarden will archive them again, but if a page has changed or gone, \
-             its saved copy is lost."
+            "Delete the archives of {links}. Linkwarden will archive {it} again, but if a page \
+             has changed or gone, its saved copy is lost."
         ),
         Kind::ChangeUrl => {
             format!("Change the URL of {links}, which deletes the archives of the old page.")
         }
         Kind::LoseUpload => format!("An uploaded file is lost for good on {links}."),
-        Kind::Move => match BTreeSet::from_iter(stakes.iter().map(|stake| stake.towards))
-            .into_iter()
-            .collect::<Vec<_>>()
-            .as_slice()
-        {
-            [Some(id)] => format!("Move {links} to collection {id}."),
-            _ => format!("Move {links}."),
-        },
+        Kind::Move => {
+            let places: HashSet<_> = stakes.iter().filter_map(|stake| stake.towards).collect();
+            match Vec::from_iter(places).as_slice() {
+                [Ref::Known(id)] => format!("Move {links} to collection {id}."),
+                [Ref::MadeBy(_)] => format!("Move {links} to a new collection."),
+                places => format!("Move {links} to {}.", count(places.len(), "collection")),
+            }
+        }
         Kind::PublishLink => format!("That publishes {links}: the collection is public."),
         Kind::GiveAway => format!(
-            "That puts {links} in another account's collection, out of which only its owner can move links."
+            "That puts {links} in another account's collection, out of which only its owner can \
+             move links."
         ),
         Kind::StrandFiles => format!(
-            "The archives of {links} may be out of reach until moved back: Linkwarden may have no folder yet for that \
-             feed's collection."
+            "The archives of {links} may be out of reach until moved back: Linkwarden may have no \
+             folder yet for that feed's collection."
         ),
         Kind::ShareNotes => format!(
             "Others can read what is copied to {links}: its collection is public or shared."
@@ -147,8 +162,9 @@ fn sentence(kind: Kind, stakes: &[&Stake]) -> String {
         ),
         Kind::MoveCollectionToTop => format!("Move {collections} to the top level."),
         Kind::EditCollection => format!("Edit {collections}."),
-        Kind::MergeTag => format!("Merge away {tags}, {uses}."),
+        Kind::MergeTag => format!("Merge {tags}, {uses}. The links get the tag merged into."),
         Kind::RenameTag => format!("Rename {tags}, {uses}."),
+        Kind::DeleteTag if total(|tally| tally.links) == 0 => format!("Delete {tags}, {uses}."),
         Kind::DeleteTag => format!("Delete {tags}, {uses}. The links stay."),
         Kind::LoseTagSettings => format!("The archive settings of {tags} go too."),
         Kind::ChangeTagSettings => format!("Change or clear archive settings of {tags}."),
@@ -166,7 +182,7 @@ fn sentence(kind: Kind, stakes: &[&Stake]) -> String {
         ),
         Kind::CreateLink => format!("Save {links}."),
         Kind::RestoreLink => {
-            format!("Bring back {links}, with new ids and without the old dates or archives.")
+            format!("Bring back {links}. Ids and dates will be new, and the archives stay lost.")
         }
         Kind::CreateCollection => format!("Create {collections}."),
         Kind::CreateTag => format!("Create {tags}."),

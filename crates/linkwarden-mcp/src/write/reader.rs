@@ -9,6 +9,7 @@ use mcp_kit::{Call, ToolError};
 use tokio::try_join;
 
 use super::Plan;
+use super::input::hashtag;
 use crate::Linkwarden;
 use crate::api::{
     Api, ApiError, Condition, Feed, Highlight, Link, LinkFilter, LinkId, Tag, TagId, TagOrder,
@@ -125,51 +126,67 @@ impl<'a> Reader<'a> {
         Ok(tags)
     }
 
-    /// Every tag with one of these names, in any letter case.
+    /// Every tag with one of these names, in any letter case, and with or without a hashtag's `#`.
     pub(crate) async fn tags_named(&self, names: &[String]) -> Result<Vec<Tag>, ToolError> {
         Ok(read_tags_named(&self.api, names).await?)
     }
 
-    /// The links that carry each tag, of those that the account can open.
+    /// The links that carry any of the tags, each once, of those that the account can open.
     pub(super) async fn links_tagged(
         &self,
         tags: &[&Tag],
         library_size: usize,
-    ) -> Result<HashMap<TagId, Vec<Link>>, ApiError> {
-        let used: Vec<_> = tags.iter().filter(|tag| tag.link_count > 0).collect();
-        let pages_by_tag: usize = used
-            .iter()
-            .map(|tag| (tag.link_count / PAGE) as usize + 1)
-            .sum();
+    ) -> Result<Vec<Link>, ApiError> {
+        let (by_tag, of_library) = pages_to_read(tags, library_size);
+        let list_of = |tag: &&Tag| LinkFilter {
+            condition: Some(Condition::Tag(tag.id)),
+            ..LinkFilter::default()
+        };
         // Pages of one list come one after another, and those of different lists side by side.
-        let filters = if pages_by_tag > (library_size / PAGE as usize + 1) * SIDE_BY_SIDE {
+        let filters = if by_tag > of_library * SIDE_BY_SIDE {
             vec![LinkFilter::default()]
         } else {
-            used.iter()
-                .map(|tag| LinkFilter {
-                    condition: Some(Condition::Tag(tag.id)),
-                    ..LinkFilter::default()
-                })
+            tags.iter()
+                .filter(|tag| tag.link_count > 0)
+                .map(list_of)
                 .collect()
         };
-        let mut tagged: HashMap<_, Vec<Link>> =
-            tags.iter().map(|tag| (tag.id, Vec::new())).collect();
-        let wanted: HashSet<_> = tagged.keys().copied().collect();
+        let wanted = tags.iter().map(|tag| tag.id).collect();
+        let lists = try_join_all(filters.iter().map(|filter| self.list(filter, &wanted))).await?;
         let mut seen = HashSet::new();
-        for link in try_join_all(filters.iter().map(|filter| self.list(filter, &wanted)))
-            .await?
+        Ok(lists
             .into_iter()
             .flatten()
-        {
-            if seen.insert(link.id) {
-                for tag in &link.tags {
-                    tagged
-                        .entry(tag.id)
-                        .and_modify(|links| links.push(link.clone()));
-                }
+            .filter(|link| seen.insert(link.id))
+            .collect())
+    }
+
+    /// Reads which links carry the tags that `plan` deletes, unless that is known already or would
+    /// take more than `most_pages`.
+    pub(super) async fn find_carriers(
+        &self,
+        plan: &mut Plan,
+        most_pages: usize,
+    ) -> Result<(), ToolError> {
+        let tags: Vec<_> = plan
+            .steps
+            .iter()
+            .flat_map(|step| step.change.deleted_tags())
+            .collect();
+        let (by_tag, of_library) = pages_to_read(&tags, plan.tree.link_count());
+        if !plan.carriers.is_empty() || by_tag.min(of_library) > most_pages {
+            return Ok(());
+        }
+        let mut carriers: HashMap<_, _> = tags.iter().map(|tag| (tag.id, Vec::new())).collect();
+        for link in self.links_tagged(&tags, plan.tree.link_count()).await? {
+            for tag in &link.tags {
+                carriers
+                    .entry(tag.id)
+                    .and_modify(|links| links.push(link.id));
             }
         }
-        Ok(tagged)
+        plan.carriers = carriers;
+        Ok(())
     }
 
     /// The links of a list that have one of `tags`.
@@ -190,6 +207,13 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// How many pages the tags' own lists have, and how many the library's has.
+fn pages_to_read(tags: &[&Tag], library_size: usize) -> (usize, usize) {
+    let used = tags.iter().filter(|tag| tag.link_count > 0);
+    let by_tag = used.map(|tag| (tag.link_count / PAGE) as usize + 1).sum();
+    (by_tag, library_size / PAGE as usize + 1)
 }
 
 /// No route reads links by id in bulk, but the page after one id holds its neighbours.
@@ -262,6 +286,8 @@ fn runs(ids: &[LinkId]) -> Vec<Vec<LinkId>> {
 pub(super) async fn read_tags_named(api: &Api, names: &[String]) -> Result<Vec<Tag>, ApiError> {
     let wanted: HashMap<_, _> = names
         .iter()
+        .flat_map(|name| [Some(name.as_str()), hashtag(name)])
+        .flatten()
         .map(|name| (caseless(name), name.trim()))
         .filter(|(_, name)| !name.is_empty())
         .collect();

@@ -3,16 +3,13 @@
 //! A reversal names tags by name and highlights by range, so it holds when those come back with
 //! new ids. A link's new id is written into the history.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use mcp_kit::ToolError;
-
+use super::Plan;
 use super::apply::{Made, Outcome, Outcomes};
 use super::change::{Change, LinkEdit, StepId};
-use super::{Plan, Reader};
 use crate::api::{
-    CollectionFields, CollectionId, FeedId, HighlightFields, Link, LinkFields, LinkId, Tag, TagId,
-    TagSettings,
+    CollectionFields, CollectionId, FeedId, HighlightFields, LinkFields, LinkId, Tag, TagSettings,
 };
 
 /// How to take back one step. Each holds what the step left, by which later edits are noticed.
@@ -116,24 +113,8 @@ impl Reversal {
     }
 }
 
-/// The links of each tag, as they were before a plan deleted it.
-pub(super) type Tagged = HashMap<TagId, Vec<Link>>;
-
-/// Reads which links carry the tags that `plan` deletes, since nothing will tell afterwards.
-pub(super) async fn links_losing_tags(
-    reader: &Reader<'_>,
-    plan: &Plan,
-) -> Result<Tagged, ToolError> {
-    let tags: Vec<_> = plan
-        .steps
-        .iter()
-        .flat_map(|step| step.change.deleted_tags())
-        .collect();
-    Ok(reader.links_tagged(&tags, plan.tree.link_count()).await?)
-}
-
 /// The inverse of what `plan` did, or may have done.
-pub(super) fn reversals(plan: &Plan, outcomes: &Outcomes, tagged: &Tagged) -> Vec<Reversal> {
+pub(super) fn reversals(plan: &Plan, outcomes: &Outcomes) -> Vec<Reversal> {
     let mut relinked: BTreeMap<String, Vec<LinkId>> = BTreeMap::new();
     let mut all = Vec::new();
     for (id, _) in outcomes
@@ -149,9 +130,7 @@ pub(super) fn reversals(plan: &Plan, outcomes: &Outcomes, tagged: &Tagged) -> Ve
                         .push(edit.before.id);
                 }
             }
-            Some(change) => {
-                all.extend(reverse(plan, id, change, outcomes, tagged).unwrap_or_default())
-            }
+            Some(change) => all.extend(reverse(plan, id, change, outcomes).unwrap_or_default()),
             None => {}
         }
     }
@@ -183,9 +162,7 @@ pub(super) fn leftovers(plan: &Plan, outcomes: &Outcomes) -> Vec<Reversal> {
         if in_use.contains(&id) || (!step.incidental && outcome.may_have_changed()) {
             in_use.extend(&step.needs);
         } else if matches!(outcome, Outcome::Done(_)) {
-            leftovers.extend(
-                reverse(plan, id, &step.change, outcomes, &Tagged::new()).unwrap_or_default(),
-            );
+            leftovers.extend(reverse(plan, id, &step.change, outcomes).unwrap_or_default());
         }
     }
     leftovers
@@ -196,15 +173,8 @@ fn reverse(
     step: StepId,
     change: &Change,
     outcomes: &Outcomes,
-    tagged: &Tagged,
 ) -> Option<Vec<Reversal>> {
-    let links_of = |tag: &Tag| {
-        tagged
-            .get(&tag.id)
-            .into_iter()
-            .flatten()
-            .map(|link| link.id)
-    };
+    let links_of = |tag: &Tag| plan.carriers.get(&tag.id).into_iter().flatten().copied();
     let restore = |tag: &Tag, merged_into: Option<&String>| Reversal::RestoreTag {
         name: tag.name.clone(),
         settings: tag.settings,

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Plan;
+use super::change::Place;
 use crate::api::{Collection, Link, Tag, TagSettings};
 
 /// The kinds of stake, in the order in which a question names them.
@@ -15,6 +16,7 @@ pub(super) enum Kind {
     DeleteEmptyCollection,
     LeaveCollection,
     DeleteLink,
+    KeepCopy,
     DeleteArchives,
     ChangeUrl,
     LoseUpload,
@@ -66,8 +68,8 @@ pub(super) struct Stake {
     /// For a person's eyes only.
     pub label: String,
     pub tally: Tally,
-    /// The collection that it goes to, if that exists.
-    pub towards: Option<u32>,
+    /// The collection that it goes to.
+    pub towards: Option<Place>,
     /// A digest of each value that would be overwritten or lost.
     pub covers: Vec<u64>,
 }
@@ -85,15 +87,12 @@ impl Stake {
     }
 
     pub(super) fn on_link(kind: Kind, link: &Link) -> Self {
-        let label = [Some(link.name.as_str()), link.url.as_deref()]
-            .into_iter()
-            .flatten()
-            .find(|text| !text.is_empty());
-        Self::new(
-            kind,
-            Some(link.id.0),
-            label.map_or_else(|| format!("link {}", link.id), str::to_owned),
-        )
+        Self::new(kind, Some(link.id.0), title_of(link))
+    }
+
+    /// A further remark on a link, which does not name it again.
+    pub(super) fn aside(kind: Kind, link: &Link) -> Self {
+        Self::new(kind, Some(link.id.0), "")
     }
 
     pub(super) fn on_collection(kind: Kind, collection: &Collection, plan: &Plan) -> Self {
@@ -189,6 +188,13 @@ impl Shown {
         };
         self.0.get(&(stake.kind, stake.id)).is_some_and(within)
     }
+}
+
+/// What a person knows `link` by.
+pub(super) fn title_of(link: &Link) -> String {
+    let texts = [Some(link.name.as_str()), link.url.as_deref()];
+    let title = texts.into_iter().flatten().find(|text| !text.is_empty());
+    title.map_or_else(|| format!("link {}", link.id), str::to_owned)
 }
 
 pub(super) fn lost_settings(tag: &Tag) -> Option<Stake> {

@@ -15,13 +15,15 @@ use self::jobs::Job;
 pub(super) use self::outcome::{Failure, Made, Outcome, Outcomes};
 use super::change::{Change, Step, StepId};
 use super::flow::Cleared;
-use super::reader::SIDE_BY_SIDE;
+use super::reader::{SIDE_BY_SIDE, read_links};
 use super::{Plan, Reader, Writes};
-use crate::api::Api;
+use crate::api::{Api, LinkFields};
 use crate::mirror::Touched;
 
 /// After a write has failed, finding out what became of it must not take as long again.
 pub(super) const READ_BACK_DEADLINE: Duration = Duration::from_secs(5);
+/// Once a plan's reads are older than this, a link is read again just before it is written.
+const FRESH_FOR: Duration = Duration::from_secs(3);
 /// After this many requests in a row without an answer, the rest is not attempted.
 const OUTAGES_TO_STOP: usize = 4;
 
@@ -115,19 +117,8 @@ impl Run<'_> {
         earlier: &Outcomes,
     ) -> Vec<(StepId, Outcome)> {
         let steps = job.steps();
-        let reason = match (
-            reader.call.is_cancelled(),
-            self.has_stopped.load(Ordering::Relaxed),
-        ) {
-            (true, _) => Some("The call was cancelled."),
-            (_, true) => Some("Linkwarden stopped answering. Run this again later."),
-            _ => None,
-        };
-        if let Some(reason) = reason {
-            return steps
-                .into_iter()
-                .map(|step| (step, Outcome::Failed(Failure::not_attempted(reason))))
-                .collect();
+        if let Some(reason) = self.reason_to_stop(reader) {
+            return all_failing(&steps, &Failure::not_attempted(reason));
         }
         let changes = || {
             steps
@@ -146,21 +137,67 @@ impl Run<'_> {
             changes().flat_map(Change::touched_tags).collect(),
         ));
 
-        let outcomes = self.perform(job, earlier).await;
-        if !outcomes
-            .iter()
-            .any(|outcome| matches!(outcome, Outcome::Failed(failure) if failure.is_outage))
-        {
+        let outcomes = if self.plan.read_at.elapsed() < FRESH_FOR {
+            self.perform(job, earlier).await
+        } else {
+            self.perform_if_unchanged(reader, &steps, earlier).await
+        };
+        let is_outage =
+            |outcome: &Outcome| matches!(outcome, Outcome::Failed(why) if why.is_outage);
+        if !outcomes.iter().any(|(_, outcome)| is_outage(outcome)) {
             self.outages.store(0, Ordering::Relaxed);
         } else if self.outages.fetch_add(1, Ordering::Relaxed) + 1 >= OUTAGES_TO_STOP {
             self.has_stopped.store(true, Ordering::Relaxed);
         }
-        steps.iter().copied().zip(outcomes).collect()
+        outcomes
     }
 
-    /// An outcome for each of the job's steps, in their order.
-    async fn perform(&self, job: Job<'_>, earlier: &Outcomes) -> Vec<Outcome> {
-        match job {
+    fn reason_to_stop(&self, reader: &Reader<'_>) -> Option<&'static str> {
+        if reader.call.is_cancelled() {
+            return Some("The call was cancelled.");
+        }
+        let has_stopped = self.has_stopped.load(Ordering::Relaxed);
+        has_stopped.then_some("Linkwarden stopped answering. Run this again later.")
+    }
+
+    /// Leaves out the links that were edited elsewhere since they were read. An update would
+    /// overwrite that edit, and a deletion would lose more than was approved.
+    async fn perform_if_unchanged(
+        &self,
+        reader: &Reader<'_>,
+        steps: &[StepId],
+        earlier: &Outcomes,
+    ) -> Vec<(StepId, Outcome)> {
+        let link_of = |step: &StepId| self.plan.steps.get(step.0)?.change.link();
+        let ids: Vec<_> = steps
+            .iter()
+            .filter_map(link_of)
+            .map(|link| link.id)
+            .collect();
+        let now = match read_links(self.api, &ids).await {
+            Ok(now) => now,
+            Err(error) => return all_failing(steps, &error.into()),
+        };
+        if let Some(reason) = self.reason_to_stop(reader) {
+            return all_failing(steps, &Failure::not_attempted(reason));
+        }
+        let (unchanged, changed): (Vec<_>, Vec<_>) = steps.iter().partition(|step| {
+            link_of(step).is_none_or(|link| {
+                now.get(&link.id).map(LinkFields::of) == Some(LinkFields::of(link))
+            })
+        });
+        let why = "It was edited or deleted elsewhere during this call. Run this again.";
+        let mut outcomes = all_failing(&changed, &Failure::not_attempted(why));
+        for job in jobs::group(self.plan, &unchanged, earlier) {
+            outcomes.extend(self.perform(job, earlier).await);
+        }
+        outcomes
+    }
+
+    /// An outcome for each of the job's steps.
+    async fn perform(&self, job: Job<'_>, earlier: &Outcomes) -> Vec<(StepId, Outcome)> {
+        let steps = job.steps();
+        let outcomes = match job {
             Job::Alone(id, change) => vec![
                 self.perform_alone(id, change, earlier)
                     .await
@@ -171,7 +208,8 @@ impl Run<'_> {
             Job::DeleteArchives(links) => self.delete_archives(&links.items).await,
             Job::PutTags(tags) => self.put_tags(&tags.items).await,
             Job::DeleteTags(tags) => self.delete_tags(&tags.items).await,
-        }
+        };
+        steps.into_iter().zip(outcomes).collect()
     }
 
     async fn perform_alone(
@@ -224,6 +262,11 @@ impl Run<'_> {
         };
         made.map(Outcome::Done)
     }
+}
+
+fn all_failing(steps: &[StepId], failure: &Failure) -> Vec<(StepId, Outcome)> {
+    let failed = |step: &StepId| (*step, Outcome::Failed(failure.clone()));
+    steps.iter().map(failed).collect()
 }
 
 fn only(mut outcomes: Vec<Outcome>) -> Result<Outcome, Failure> {

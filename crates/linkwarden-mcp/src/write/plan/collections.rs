@@ -131,6 +131,22 @@ impl Plan {
         }
     }
 
+    /// The path that a collection has or will have.
+    pub(in crate::write) fn path_of(&self, place: Place) -> String {
+        let step = match place {
+            Ref::Known(id) => return self.tree.path(id),
+            Ref::MadeBy(step) => self.steps.get(step.0),
+        };
+        let Some(Change::CreateCollection { fields, parent }) = step.map(|step| &step.change)
+        else {
+            return String::new();
+        };
+        match parent {
+            Some(parent) => format!("{}/{}", self.path_of(*parent), fields.name),
+            None => fields.name.clone(),
+        }
+    }
+
     /// The collection with this name or path, if there is one.
     pub(super) fn named(&self, name: &str) -> Result<Option<CollectionId>, Problem> {
         match self.tree.resolve(name) {

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use mcp_kit::ToolError;
 
 use super::{Destination, Item, Plan, Problem, Right, found};
-use crate::api::{ArchiveState, Feed, Link, LinkFields, LinkFilter, LinkId};
+use crate::api::{ArchiveState, Feed, Link, LinkFields, LinkFilter, LinkId, trimmed};
 use crate::library::fold::caseless;
 use crate::write::change::{Change, LinkEdit, Place, Ref, StepId};
+use crate::write::input::hashtag;
 use crate::write::stakes::{Kind, Stake};
 use crate::write::{Reader, Status};
 
@@ -158,7 +159,7 @@ impl Plan {
         if after.collection != before.collection {
             self.check_may_move(link)?;
         }
-        let is_padded = link.url.as_deref().is_some_and(|url| url != url.trim());
+        let is_padded = link.url.as_deref().is_some_and(|url| url != trimmed(url));
         if is_padded
             && after.url == link.url
             && link.archives().into_iter().any(ArchiveState::is_stored)
@@ -254,14 +255,15 @@ impl Reader<'_> {
             {
                 let arriving = moves.iter().filter(|(_, to)| *to == collection);
                 plan.hazards
-                    .extend(arriving.map(|(link, _)| Stake::on_link(Kind::StrandFiles, link)));
+                    .extend(arriving.map(|(link, _)| Stake::aside(Kind::StrandFiles, link)));
             }
         }
         Ok(())
     }
 }
 
-/// Takes off the tag with that spelling, or else the one that differs only in letter case.
+/// Takes off the tag with that spelling, or else the one that differs only in letter case or
+/// by a hashtag's `#`.
 fn remove_tag(tags: &mut BTreeSet<String>, name: &str) -> Result<(), Problem> {
     if tags.remove(name) {
         return Ok(());
@@ -276,6 +278,10 @@ fn remove_tag(tags: &mut BTreeSet<String>, name: &str) -> Result<(), Problem> {
             "{name:?} in `remove_tags` fits {namesakes:?}. Give the exact spelling."
         )));
     }
-    tags.retain(|tag| !namesakes.contains(tag));
+    match (namesakes.first(), hashtag(name)) {
+        (Some(tag), _) => tags.retain(|other| other != tag),
+        (None, Some(word)) => remove_tag(tags, word)?,
+        (None, None) => {}
+    }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod edits;
 mod tags;
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use mcp_kit::ToolError;
 
@@ -18,7 +19,7 @@ pub(crate) use tags::TagMerge;
 use super::account::Status;
 use super::change::{Change, Place, Step, StepId};
 use super::stakes::Stake;
-use crate::api::{ApiError, Link, LinkId, Record, Tag, UserId};
+use crate::api::{ApiError, Link, LinkId, Record, Tag, TagId, UserId};
 use crate::library::listed::ListedLink;
 use crate::library::tree::Tree;
 
@@ -29,10 +30,14 @@ pub(crate) struct Plan {
     /// Its collections, as just read.
     pub tree: Tree,
     pub(super) collections_made: u64,
+    /// About when the reads that it goes by were made.
+    pub(super) read_at: Instant,
     pub(super) steps: Vec<Step>,
     pub(super) items: Vec<Item>,
     /// What is at stake beyond what the changes themselves show.
     pub(super) hazards: Vec<Stake>,
+    /// The links of each tag that it deletes, where they have been read.
+    pub(super) carriers: HashMap<TagId, Vec<LinkId>>,
     pub(super) must_ask: bool,
     pub(super) note: Option<&'static str>,
     /// The entry of the history that this plan takes back, one item for each of its reversals.
@@ -199,9 +204,11 @@ impl Plan {
             me,
             tree,
             collections_made,
+            read_at: Instant::now(),
             steps: Vec::new(),
             items: Vec::new(),
             hazards: Vec::new(),
+            carriers: HashMap::new(),
             must_ask: false,
             note: None,
             undoes: None,

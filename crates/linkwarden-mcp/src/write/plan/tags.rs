@@ -8,7 +8,8 @@ use super::{Item, Plan, Problem};
 use crate::api::{Link, Record, Tag, TagId, TagSettings, UserId, Version};
 use crate::library::fold::caseless;
 use crate::library::tags::TagNames;
-use crate::write::change::{Change, StepId};
+use crate::write::change::{Change, Ref, StepId};
+use crate::write::input::hashtag;
 use crate::write::stakes::Stake;
 use crate::write::{Reader, Status};
 
@@ -50,8 +51,15 @@ impl Plan {
         self.tag_of(self.me, name)
     }
 
+    /// `name` without a hashtag's `#`, unless `owner` has a tag that is spelt with it.
+    fn meant<'a>(&self, owner: UserId, name: &'a str) -> &'a str {
+        let is_literal = self.namesakes(name).iter().any(|tag| tag.owner_id == owner);
+        hashtag(name).filter(|_| !is_literal).unwrap_or(name)
+    }
+
     /// The account's tag that a caller means by `name`, if there is one.
     pub(crate) fn resolve_tag(&self, name: &str) -> Result<Option<&Tag>, Problem> {
+        let name = self.meant(self.me, name);
         match TagNames::new(self.namesakes(name))
             .candidates(self.me, name)
             .as_slice()
@@ -93,13 +101,14 @@ impl Plan {
     /// The names under which `names` go on a link of `owner`, without making a twin in another letter case.
     pub(super) fn spell_tags(&mut self, owner: UserId, names: &[String]) -> BTreeSet<String> {
         let mut spell = |name: &String| {
+            let name = self.meant(owner, name);
             let existing = TagNames::new(self.namesakes(name));
             if !existing.candidates(owner, name).is_empty() {
                 return existing.spelling(owner, name);
             }
             self.new_spellings
                 .entry((owner, caseless(name)))
-                .or_insert_with(|| name.clone())
+                .or_insert_with(|| name.to_owned())
                 .clone()
         };
         names.iter().map(&mut spell).collect()
@@ -190,23 +199,19 @@ impl Plan {
         &mut self,
         sources: Vec<Tag>,
         target: &Tag,
-        tagged: &[&Link],
+        tagged: &[Link],
     ) -> Result<Vec<StepId>, Problem> {
+        let mut reachable: HashMap<TagId, u32> = HashMap::new();
+        let is_own = |link: &&Link| self.owner_of(Ref::Known(link.collection_id)) == Some(self.me);
+        for tag in tagged.iter().filter(is_own).flat_map(|link| &link.tags) {
+            *reachable.entry(tag.id).or_default() += 1;
+        }
         for source in &sources {
-            let is_own = |link: &&&Link| {
-                self.collection(link.collection_id)
-                    .is_ok_and(|c| c.owner_id == self.me)
-            };
-            let carriers = tagged
-                .iter()
-                .filter(is_own)
-                .filter(|link| link.tags.iter().any(|tag| tag.id == source.id));
-            if carriers.map(|link| link.id).collect::<BTreeSet<_>>().len()
-                < source.link_count as usize
-            {
+            if reachable.get(&source.id).copied().unwrap_or(0) < source.link_count {
                 return Err(Problem::refused(format!(
-                    "Tag {} is on links in another account's collections, which only Linkwarden's own merge reaches, and \
-                     that would drop the archive settings of tag {}. Clear them with create_tags, merge, and set them again.",
+                    "Tag {} is on links in another account's collections, which only Linkwarden's \
+                     own merge reaches, and that would drop the archive settings of tag {}. Clear \
+                     them with create_tags, merge, and set them again.",
                     source.id, target.id
                 )));
             }
@@ -219,15 +224,21 @@ impl Plan {
         tagged
             .iter()
             .try_for_each(|link| self.check_edit(link, &with_target(self, link)))?;
-        let edits: Vec<_> = tagged
-            .iter()
-            .map(|link| self.plan_edit(link, with_target(self, link), true))
-            .collect::<Result<_, _>>()?;
+        let mut edits = Vec::new();
+        let mut needs: HashMap<TagId, Vec<StepId>> = HashMap::new();
+        for link in tagged {
+            let edit = self.plan_edit(link, with_target(self, link), true)?;
+            edits.push(edit);
+            for tag in &link.tags {
+                needs.entry(tag.id).or_default().push(edit);
+            }
+        }
         self.hazards.extend(Stake::of_merge(&sources, &target.name));
-        let deletions: Vec<_> = sources
-            .into_iter()
-            .map(|tag| self.push_after(Change::DeleteTag(tag), edits.clone()))
-            .collect();
+        let delete = |tag: Tag| {
+            let needs = needs.remove(&tag.id).unwrap_or_default();
+            self.push_after(Change::DeleteTag(tag), needs)
+        };
+        let deletions: Vec<_> = sources.into_iter().map(delete).collect();
         Ok([deletions, edits].concat())
     }
 }
@@ -276,11 +287,7 @@ impl Reader<'_> {
                         id: Some(target.id.0),
                         ..item
                     };
-                    match plan.merge_by_relinking(
-                        sources,
-                        &target,
-                        &tagged.values().flatten().collect::<Vec<_>>(),
-                    ) {
+                    match plan.merge_by_relinking(sources, &target, &tagged) {
                         Ok(steps) => item.by(steps),
                         Err(problem) => item.failing(problem),
                     }

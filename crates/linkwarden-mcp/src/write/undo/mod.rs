@@ -11,7 +11,7 @@ use tokio::try_join;
 use super::change::{Change, Ref, StepId};
 use super::reversal::Reversal;
 use super::{Item, Plan, Problem, Reader, Status, count};
-use crate::api::{CollectionFields, CollectionId, Feed, Highlight, Link, LinkId};
+use crate::api::{CollectionFields, CollectionId, Feed, Highlight, Link, LinkId, TagId};
 
 /// Plans to take back the change `id`, or the last one.
 pub(crate) async fn plan_undo(reader: &Reader<'_>, id: Option<u32>) -> Result<Plan, ToolError> {
@@ -66,6 +66,7 @@ pub(super) async fn plan_reversals(
         newest,
         restorations: Vec::new(),
         last_copies: HashMap::new(),
+        untaggings: None,
     };
     for reversal in reversals {
         let item = item_for(reversal);
@@ -83,6 +84,9 @@ pub(super) async fn plan_reversals(
     for edit in edits {
         undo.plan.require(edit, undo.restorations.iter().copied());
     }
+    reader
+        .watch_for_stranded_files(&mut undo.plan, &undo.feeds)
+        .await?;
     Ok(undo.plan)
 }
 
@@ -105,9 +109,12 @@ impl Wanted {
                 Reversal::RemoveLink { id, .. } | Reversal::RevertHighlight { link: id, .. } => {
                     wanted.highlights.push(*id)
                 }
-                Reversal::RevertLink { before, after, .. } => wanted
-                    .tags
-                    .extend(before.tags.difference(&after.tags).cloned()),
+                Reversal::RevertLink { before, after, .. } => {
+                    wanted
+                        .tags
+                        .extend(before.tags.difference(&after.tags).cloned());
+                    wanted.feeds |= before.collection != after.collection;
+                }
                 Reversal::RestoreLink { id, fields, .. } => {
                     wanted.highlights.push(*id);
                     wanted.tags.extend(fields.tags.iter().cloned());
@@ -185,6 +192,8 @@ struct Undo<'a> {
     newest: Option<LinkId>,
     restorations: Vec<StepId>,
     last_copies: HashMap<Option<String>, StepId>,
+    /// The steps that take each tag off a link. Tags are removed last, so one pass finds them all.
+    untaggings: Option<HashMap<TagId, Vec<StepId>>>,
 }
 
 impl Undo<'_> {

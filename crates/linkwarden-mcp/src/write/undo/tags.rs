@@ -1,9 +1,11 @@
 //! Taking back the creation, merging and deletion of tags.
 
+use std::collections::HashMap;
+
 use super::{Undo, as_it_was, kept};
-use crate::api::{Link, LinkFields, LinkId, Tag, TagSettings};
+use crate::api::{Link, LinkFields, LinkId, Tag, TagId, TagSettings};
 use crate::write::change::{Change, Place, StepId};
-use crate::write::{Item, Problem, count};
+use crate::write::{Item, Plan, Problem, count};
 
 impl Undo<'_> {
     /// Edits the links for which `change` says so. Gives their steps, and how many were left alone.
@@ -64,19 +66,10 @@ impl Undo<'_> {
         let Some(tag) = self.plan.own_tag(name).cloned() else {
             return as_it_was(item);
         };
-        let frees_it = |change: &Change| {
-            let stays = matches!(change, Change::EditLink(edit) if edit.after.tags.contains(name));
-            !stays
-                && change
-                    .link()
-                    .is_some_and(|link| link.tags.iter().any(|own| own.id == tag.id))
-        };
-        let needs: Vec<_> = self
-            .plan
-            .numbered()
-            .filter(|(_, step)| frees_it(&step.change))
-            .map(|(id, _)| id)
-            .collect();
+        let untaggings = self
+            .untaggings
+            .get_or_insert_with(|| untaggings(&self.plan));
+        let needs = untaggings.remove(&tag.id).unwrap_or_default();
         if tag.link_count as usize > needs.len() || tag.settings != settings {
             return Err(kept("It is still in use, or has been edited since."));
         }
@@ -92,4 +85,19 @@ impl Undo<'_> {
             needs,
         )]))
     }
+}
+
+fn untaggings(plan: &Plan) -> HashMap<TagId, Vec<StepId>> {
+    let mut steps: HashMap<_, Vec<_>> = HashMap::new();
+    for (id, step) in plan.numbered() {
+        let stays = |tag: &Tag| match &step.change {
+            Change::EditLink(edit) => edit.after.tags.contains(&tag.name),
+            _ => false,
+        };
+        let tags = step.change.link().into_iter().flat_map(|link| &link.tags);
+        for tag in tags.filter(|tag| !stays(tag)) {
+            steps.entry(tag.id).or_default().push(id);
+        }
+    }
+    steps
 }

@@ -176,3 +176,38 @@ async fn an_edit_made_while_the_question_was_open_survives() -> Result<()> {
     assert_eq!(desk.me.read_link(id).await?.name, "Meanwhile");
     Ok(())
 }
+
+#[tokio::test]
+async fn a_tag_that_has_gone_to_another_link_is_asked_about_again() -> Result<()> {
+    let desk = Desk::new().await?;
+    let (first, second) = (desk.tagged(&["a"]).await?, desk.tagged(&[]).await?);
+    let tag = desk.me.tag("a").await?.id;
+    let (_, yes) = desk
+        .question("delete_tags", json!({"tag_ids": [tag]}))
+        .await;
+    desk.me.edit_link(first, json!({"tags": []})).await?;
+    desk.me
+        .edit_link(second, json!({"tags": [{"name": "a"}]}))
+        .await?;
+
+    assert_mentions(
+        &desk.question("delete_tags", yes).await.0,
+        &["has changed since"],
+    );
+    assert_eq!(desk.tags_of(second).await?, ["a"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_yes_to_a_move_covers_only_the_collection_that_the_name_meant() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk.tagged(&[]).await?;
+    desk.me.collection("Work/Docs").await?;
+    let changes = json!({"changes": [{"link_id": id, "collection_name": "Docs"}]});
+    let (_, yes) = desk.question("organize_links", changes).await;
+    let other = desk.me.new_collection("Docs", None).await?;
+
+    let (question, _) = desk.question("organize_links", yes).await;
+    assert_mentions(&question, &[&format!("to collection {other}")]);
+    Ok(())
+}

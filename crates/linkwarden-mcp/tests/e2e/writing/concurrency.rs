@@ -1,12 +1,14 @@
 //! Calls at the same time, and calls that are cancelled.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use futures_util::future::join_all;
 use sandbox::When;
 use sandbox::linkwarden::{NewLink, Options};
 use serde_json::json;
 
-use super::{Desk, writes};
+use super::{Desk, statuses, writes};
 
 #[tokio::test]
 async fn thirty_saves_at_once_make_one_collection_and_one_tag() -> Result<()> {
@@ -138,5 +140,58 @@ async fn a_cancelled_batch_stops_after_its_four_requests_and_can_be_undone() -> 
 
     assert_eq!(desk.undo().await["counts"], json!({"restored": 4}));
     assert!(desk.me.links().await?.iter().all(|link| link.name == "Old"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn calls_that_spell_one_new_tag_differently_make_it_once() -> Result<()> {
+    let desk = Desk::new().await?;
+    let id = desk.tagged(&[]).await?;
+    let save = |tag| {
+        let url = desk.me.pages().fresh_url();
+        desk.unasked("create_link", json!({"url": url, "tags": [tag]}))
+    };
+    tokio::join!(
+        join_all(["Rust", "rust", "#RUST"].map(save)),
+        desk.unasked("update_link", json!({"link_id": id, "add_tags": ["rUst"]})),
+        desk.unasked("create_tags", json!({"names": ["RuSt"]})),
+    );
+
+    let tags = desk.me.tags().await?;
+    assert_eq!((tags.len(), tags[0].links), (1, 4));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_long_batch_does_not_overwrite_what_was_edited_while_it_ran() -> Result<()> {
+    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let ids = desk.many(6, |_| NewLink::titled("Old")).await?;
+    let changes: Vec<_> = ids
+        .iter()
+        .map(|id| json!({"link_id": id, "name": "New"}))
+        .collect();
+    let (_, yes) = desk
+        .question("organize_links", json!({"changes": changes}))
+        .await;
+    let holds: Vec<_> = (1..=4)
+        .map(|n| stand_in.wire().hold(When::nth(n).of("PUT")))
+        .collect();
+    let meanwhile = async {
+        for hold in &holds {
+            hold.reached().await?;
+        }
+        desk.me
+            .edit_link(ids[5], json!({"description": "By hand"}))
+            .await?;
+        // Long enough for the batch to stop trusting what it read.
+        tokio::time::sleep(Duration::from_secs(3)).await;
+        drop(holds);
+        anyhow::Ok(())
+    };
+    let (report, edited) = tokio::join!(desk.unasked("organize_links", yes), meanwhile);
+    edited?;
+
+    assert_eq!(statuses(&report)[4..], ["updated", "not_attempted"]);
+    assert_eq!(desk.me.read_link(ids[5]).await?.description, "By hand");
     Ok(())
 }

@@ -214,7 +214,7 @@ async fn archives_are_deleted_only_after_a_warning() -> Result<()> {
         .asked(
             "delete_link_preservations",
             json!({"link_ids": [id, UNKNOWN]}),
-            &["archive them again"],
+            &["archive it again"],
         )
         .await;
     assert_eq!(statuses(&report), ["queued", "not_found"]);
@@ -322,5 +322,35 @@ async fn a_highlight_lands_on_its_passage_and_can_be_deleted_and_brought_back() 
     );
     desk.undo().await;
     assert!(desk.highlights(id).await?.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_hashtag_means_its_word_unless_a_tag_is_spelt_that_way() -> Result<()> {
+    let desk = Desk::new().await?;
+    desk.tagged(&["Rust", "#ad"]).await?;
+    let id = desk.tagged(&["old"]).await?;
+    let add = ["#rust", "#new", "#ad", "#1", "C#"];
+    desk.unasked(
+        "update_link",
+        json!({"link_id": id, "add_tags": add, "remove_tags": "#Old"}),
+    )
+    .await;
+    assert_eq!(desk.tags_of(id).await?, ["#1", "#ad", "C#", "Rust", "new"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_bare_domain_is_the_same_as_its_https_address() -> Result<()> {
+    let (_stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let saved = desk
+        .unasked("create_link", json!({"url": "example.com/x"}))
+        .await;
+    assert_eq!(saved["link"]["url"], "https://example.com/x");
+    let same = json!({"link_id": saved["link"]["id"], "url": "example.com/x"});
+    assert_eq!(
+        desk.unasked("update_link", same).await["status"],
+        "unchanged"
+    );
     Ok(())
 }

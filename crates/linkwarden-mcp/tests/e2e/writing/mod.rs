@@ -7,6 +7,7 @@ mod concurrency;
 mod duplicates;
 mod editing;
 mod faults;
+mod jobs;
 mod saving;
 mod tags;
 mod undo;

@@ -150,7 +150,7 @@ async fn a_tag_that_is_merged_into_keeps_its_links_and_settings() -> Result<()> 
             .asked(
                 "merge_tags",
                 json!({"tag_ids": ids, "new_name": "JavaScript"}),
-                &["Merge away 2 tags", "3 links"],
+                &["Merge 2 tags", "3 links"],
             )
             .await;
         let target = desk.me.tag("JavaScript").await?;
@@ -221,7 +221,7 @@ async fn merges_renames_and_deletions_go_together_and_come_back_together() -> Re
             "organize_tags",
             plan,
             &[
-                "Merge away 3 tags",
+                "Merge 3 tags",
                 "Rename 1 tag",
                 "Delete 1 tag",
                 "archive settings",
