@@ -91,9 +91,10 @@ fn simple() -> Vec<Row> {
                 .shows("Garden")
                 .floor([get("/collections")]))
         }),
-        Row::new("list_tags", async |_| {
+        Row::new("list_tags", async |library| {
+            let cursor = library.account.get("/tags?sort=4").await?["nextCursor"].take();
             let job = Job::call(json!({"sort": "link_count_high_low"}));
-            Ok(job.shows(SUBJECT).floor([get("/tags?sort=4")]))
+            Ok(job.shows(SUBJECT).floor([get("/tags?sort=4")]).floor([get(format!("/tags?sort=4&cursor={cursor}"))]))
         }),
         Row::new("get_tag", async |library| {
             let id = library.tag_id(SUBJECT).await?;
