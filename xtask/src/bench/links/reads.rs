@@ -23,6 +23,7 @@ pub(super) fn once() -> Vec<Row> {
             .note(FIRST)
             .cold()
             .goals(goals::FIRST_CALL),
+        Row::new("get_link_content", content).note(FIRST).cold(),
         Row::new("search_links", async |_| Ok(last_spring()))
             .note("50 clients")
             .crowd(50)
@@ -63,7 +64,7 @@ fn simple() -> Vec<Row> {
                 .shows(ARTICLE)
                 .floor(floor))
         })
-        .note("one word"),
+        .note("one word, later"),
         Row::new("get_link", async |library| {
             let id = library.article().await?;
             let floor = [
@@ -75,13 +76,7 @@ fn simple() -> Vec<Row> {
                 .shows(ARTICLE)
                 .floor(floor.map(get)))
         }),
-        Row::new("get_link_content", async |library| {
-            let id = library.archived_article().await?;
-            let floor = [format!("/links/{id}"), format!("/archives/{id}?format=3")];
-            Ok(Job::call(json!({"link_id": id}))
-                .shows(PASSAGE)
-                .floor(floor.map(get)))
-        }),
+        Row::new("get_link_content", content).note("read before"),
         Row::new("list_collections", async |_| {
             Ok(call().shows("Garden").floor([get("/collections")]))
         }),
@@ -94,7 +89,10 @@ fn simple() -> Vec<Row> {
         Row::new("list_tags", async |library| {
             let cursor = library.account.get("/tags?sort=4").await?["nextCursor"].take();
             let job = Job::call(json!({"sort": "link_count_high_low"}));
-            Ok(job.shows(SUBJECT).floor([get("/tags?sort=4")]).floor([get(format!("/tags?sort=4&cursor={cursor}"))]))
+            Ok(job
+                .shows(SUBJECT)
+                .floor([get("/tags?sort=4")])
+                .floor([get(format!("/tags?sort=4&cursor={cursor}"))]))
         }),
         Row::new("get_tag", async |library| {
             let id = library.tag_id(SUBJECT).await?;
@@ -180,6 +178,14 @@ fn check() -> [Bare; 2] {
 
 async fn newest(_: &Library) -> Result<Job> {
     Ok(call().shows(r#""url""#).floor(check()))
+}
+
+async fn content(library: &Library) -> Result<Job> {
+    let id = library.archived_article().await?;
+    let floor = [format!("/links/{id}"), format!("/archives/{id}?format=3")];
+    Ok(Job::call(json!({"link_id": id}))
+        .shows(PASSAGE)
+        .floor(floor.map(get)))
 }
 
 fn last_spring() -> Job {

@@ -82,7 +82,8 @@ fn links() -> Vec<Row> {
                 "/links",
                 json!({"links": links, "newData": {"tags": [{"name": tag}]}}),
             );
-            let job = Job::call(json!({"link_ids": scratch.ids, "tags": [tag], "replace_tags": false}));
+            let job =
+                Job::call(json!({"link_ids": scratch.ids, "tags": [tag], "replace_tags": false}));
             Ok(job
                 .leaves_count(&scratch.list, tag, BULK)
                 .floor([get(&scratch.list)])
