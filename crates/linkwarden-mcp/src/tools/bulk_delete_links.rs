@@ -21,7 +21,8 @@ impl WriteTool for BulkDeleteLinks {
     const SPEC: Spec = Spec::write(
         "bulk_delete_links",
         "Delete many links",
-        "Delete many links with their archives and highlights, with a result for each. There is no bin. Asks first.",
+        "Delete many links with their archives and highlights, with a result for each. There is no \
+         bin. Asks first.",
     )
     .destructive()
     .idempotent();

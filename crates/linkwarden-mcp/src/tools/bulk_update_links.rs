@@ -29,7 +29,8 @@ impl WriteTool for BulkUpdateLinks {
     const SPEC: Spec = Spec::write(
         "bulk_update_links",
         "Tag or move many links",
-        "Give many links the same tags, move them to one collection, or both, with a result for each. Asks first.",
+        "Give many links the same tags, move them to one collection, or both, with a result for \
+         each. Asks first.",
     )
     .destructive()
     .idempotent();

@@ -4,7 +4,7 @@ use mcp_kit::{Spec, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::api::{CollectionFields, CollectionId};
+use crate::api::{Collection, CollectionFields, CollectionId};
 use crate::library::fold::caseless;
 use crate::write::input::{self, LONG, SHORT};
 use crate::write::{Change, Claim, CollectionReport, Item, Plan, Reader, Ref, Status, WriteTool};
@@ -28,7 +28,8 @@ impl WriteTool for CreateCollection {
     const SPEC: Spec = Spec::write(
         "create_collection",
         "Create a collection",
-        "Create a collection. If its parent has one of that name, returns that with status \"exists\" and changes nothing.",
+        "Create a collection. If its parent has one of that name, returns that with status \
+         \"exists\" and changes nothing.",
     )
     .idempotent();
 
@@ -48,12 +49,15 @@ impl WriteTool for CreateCollection {
         let owner = input
             .parent_id
             .map_or(Ok(plan.me), |parent| plan.check_may_nest(parent))?;
+        let name = caseless(&fields.name);
+        let is_it = |c: &&Collection| {
+            let is_sibling = c.parent_id == input.parent_id && caseless(&c.name) == name;
+            // A path sent as a name would make a second collection with that path.
+            let has_path = input.parent_id.is_none() && caseless(&plan.tree.path(c.id)) == name;
+            c.owner_id == owner && (is_sibling || has_path)
+        };
         let namesake = (plan.tree.all().iter())
-            .filter(|c| {
-                c.parent_id == input.parent_id
-                    && c.owner_id == owner
-                    && caseless(&c.name) == caseless(&fields.name)
-            })
+            .filter(is_it)
             .min_by_key(|collection| (collection.name != fields.name, collection.id));
         match namesake {
             Some(existing) => {

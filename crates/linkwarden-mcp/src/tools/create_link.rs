@@ -33,9 +33,9 @@ impl WriteTool for CreateLink {
     const SPEC: Spec = Spec::write(
         "create_link",
         "Save a link",
-        "Save a URL, by default in Unorganized. Linkwarden archives the page later. If the URL is saved already \
-         (ignoring scheme, www, trailing slash and tracking parameters), returns that link with status \"exists\" and \
-         changes nothing.",
+        "Save a URL, by default in Unorganized. Linkwarden archives the page later. If the URL is \
+         saved already (ignoring scheme, www, trailing slash and tracking parameters), returns \
+         that link with status \"exists\" and changes nothing.",
     )
     .open_world()
     .essential();

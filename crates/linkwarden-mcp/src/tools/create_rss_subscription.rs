@@ -29,7 +29,8 @@ impl WriteTool for CreateRssSubscription {
     const SPEC: Spec = Spec::write(
         "create_rss_subscription",
         "Subscribe to a feed",
-        "Subscribe to a feed. Its present items are saved as links at once and new ones as they appear, by default in Unorganized.",
+        "Subscribe to a feed. Its present items are saved as links at once and new ones as they \
+         appear, by default in Unorganized.",
     )
     .open_world();
 

@@ -104,9 +104,10 @@ impl WriteTool for CreateTags {
     const SPEC: Spec = Spec::write(
         "create_tags",
         "Create tags, or set their archiving",
-        "Create tags, or set how the links of existing ones are archived. Not needed before tagging a link. An omitted \
-         setting stays, and null clears it (asks first). Once a tag has any setting, its links get only the formats set \
-         to true; with none, the account's defaults.",
+        "Create tags, or set how the links of existing ones are archived. Not needed before \
+         tagging a link. An omitted setting stays, and null clears it (asks first). Once a tag has \
+         any setting, its links get only the formats set to true; with none, the account's \
+         defaults.",
     )
     .destructive()
     .idempotent();

@@ -23,8 +23,8 @@ impl WriteTool for DeleteCollection {
     const SPEC: Spec = Spec::write(
         "delete_collection",
         "Delete a collection",
-        "Delete a collection with all its sub-collections and every link in them, for good. For a member who is not the \
-         owner, this only leaves the collection. Asks first.",
+        "Delete a collection with all its sub-collections and every link in them, for good. For a \
+         member who is not the owner, this only leaves the collection. Asks first.",
     )
     .destructive()
     .idempotent();
@@ -48,8 +48,8 @@ impl WriteTool for DeleteCollection {
         let subtree = plan.tree.subtree(id);
         if subtree.iter().any(|below| Some(below.id) == root.parent_id) {
             return Err(ToolError::new(format!(
-                "Collection {id} lies inside itself, and Linkwarden would never finish deleting it. First move it to the top \
-                 level with update_collection."
+                "Collection {id} lies inside itself, and Linkwarden would never finish deleting \
+                 it. First move it to the top level with update_collection."
             )));
         }
         let newest_page = |id| async move {

@@ -23,8 +23,8 @@ impl WriteTool for DeleteLinkPreservations {
     const SPEC: Spec = Spec::write(
         "delete_link_preservations",
         "Delete links' archives",
-        "Delete the archives of links, which stay. Linkwarden then archives them again, so this frees no space for long, \
-         and a page that has gone is lost. Asks first.",
+        "Delete the archives of links, which stay. Linkwarden then archives them again, so this \
+         frees no space for long, and a page that has gone is lost. Asks first.",
     )
     .destructive()
     .open_world();

@@ -49,9 +49,10 @@ impl WriteTool for MergeDuplicateLinks {
     const SPEC: Spec = Spec::write(
         "merge_duplicate_links",
         "Merge duplicate links",
-        "Reduce each group of duplicates to one link: the copy with highlights, else the best archived, else the oldest. \
-         It gets the others' tags, pin and descriptions, and they are deleted. Skips a group that is not duplicates, has \
-         highlights on several copies, or would lose an uploaded file. Asks first.",
+        "Reduce each group of duplicates to one link: the copy with highlights, else the best \
+         archived, else the oldest. It gets the others' tags, pin and descriptions, and they are \
+         deleted. Skips a group that is not duplicates, has highlights on several copies, or would \
+         lose an uploaded file. Asks first.",
     )
     .destructive()
     .idempotent()

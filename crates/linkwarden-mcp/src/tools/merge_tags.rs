@@ -24,7 +24,8 @@ impl WriteTool for MergeTags {
     const SPEC: Spec = Spec::write(
         "merge_tags",
         "Merge tags",
-        "Replace tags by one tag, on all their links. Returns its id, which may be new. Asks first.",
+        "Replace tags by one tag, on all their links. Returns its id, which may be new. Asks \
+         first.",
     )
     .destructive();
 
@@ -43,16 +44,12 @@ impl WriteTool for MergeTags {
             .map(|id| plan.own_among(&found, id))
             .collect::<Result<_, _>>()?;
         plan.know_tags(namesakes);
-        reader
-            .plan_merges(
-                &mut plan,
-                vec![TagMerge {
-                    tags,
-                    into,
-                    note: None,
-                }],
-            )
-            .await?;
+        let namesake = plan.resolve_tag(&into).ok().flatten();
+        let note = namesake
+            .filter(|tag| tag.name != into && !input.tag_ids.contains(&tag.id))
+            .map(|tag| format!("Tag {} is spelt almost alike, and was not merged.", tag.id));
+        let merge = TagMerge { tags, into, note };
+        reader.plan_merges(&mut plan, vec![merge]).await?;
         Ok(plan)
     }
 }

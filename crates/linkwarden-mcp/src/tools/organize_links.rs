@@ -51,8 +51,9 @@ impl WriteTool for OrganizeLinks {
     const SPEC: Spec = Spec::write(
         "organize_links",
         "File and retag many links",
-        "Retitle, describe, move and retag up to 200 links, each in its own way, under one approval. Only what is given \
-         changes. There is a result for each, and one bad item stops no other.",
+        "Retitle, describe, move and retag up to 200 links, each in its own way, under one \
+         approval. Only what is given changes. There is a result for each, and one bad item stops \
+         no other.",
     )
     .destructive()
     .idempotent()

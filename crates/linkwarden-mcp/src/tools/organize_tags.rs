@@ -43,8 +43,9 @@ impl WriteTool for OrganizeTags {
     const SPEC: Spec = Spec::write(
         "organize_tags",
         "Merge, rename and delete tags",
-        "Merge, rename and delete any number of tags by name, under one approval. A tag may have only one fate, so write \
-         a chain (a into b, b into c) as one merge. A tag that is merged into keeps its links and archive settings.",
+        "Merge, rename and delete any number of tags by name, under one approval. A tag may have \
+         only one fate, so write a chain (a into b, b into c) as one merge. A tag that is merged \
+         into keeps its links and archive settings.",
     )
     .destructive()
     .idempotent()

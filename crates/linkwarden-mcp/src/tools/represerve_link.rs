@@ -20,8 +20,8 @@ impl WriteTool for RepreserveLink {
     const SPEC: Spec = Spec::write(
         "represerve_link",
         "Archive a link again",
-        "Archive a link's page anew, in the background. Its present archives are deleted first, so if the page has gone, \
-         the only copy is lost. Asks first.",
+        "Archive a link's page anew, in the background. Its present archives are deleted first, so \
+         if the page has gone, the only copy is lost. Asks first.",
     )
     .destructive()
     .open_world();

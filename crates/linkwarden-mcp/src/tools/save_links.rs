@@ -39,8 +39,8 @@ impl WriteTool for SaveLinks {
     const SPEC: Spec = Spec::write(
         "save_links",
         "Save many links",
-        "Save up to 200 URLs, with a result for each in the same order. A URL that is saved already is left as it is, \
-         so running this again is safe. One bad item stops no other.",
+        "Save up to 200 URLs, with a result for each in the same order. A URL that is saved \
+         already is left as it is, so running this again is safe. One bad item stops no other.",
     )
     .idempotent()
     .open_world()

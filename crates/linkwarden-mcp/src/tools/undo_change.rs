@@ -21,9 +21,9 @@ impl WriteTool for UndoChange {
     const SPEC: Spec = Spec::write(
         "undo_change",
         "Undo a change",
-        "Take back one of the last 50 writes that gave a change_id; undo several newest first. What was edited since is \
-         left alone and reported as a conflict. A deleted link comes back with a new id, its tags, pin and highlights, \
-         but not its date or archives. Asks first.",
+        "Take back one of the last 50 writes that gave a change_id; undo several newest first. \
+         What was edited since is left alone and reported as a conflict. A deleted link comes back \
+         with a new id, its tags, pin and highlights, but not its date or archives. Asks first.",
     )
     .destructive()
     .open_world()

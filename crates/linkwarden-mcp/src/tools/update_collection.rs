@@ -30,8 +30,8 @@ impl WriteTool for UpdateCollection {
     const SPEC: Spec = Spec::write(
         "update_collection",
         "Edit a collection",
-        "Rename, describe, move or publish a collection that this account owns. Only what is given changes, and its \
-         members stay. Asks first if it publishes, or moves to the top level.",
+        "Rename, describe, move or publish a collection that this account owns. Only what is given \
+         changes, and its members stay. Asks first if it publishes, or moves to the top level.",
     )
     .destructive()
     .idempotent();

@@ -40,8 +40,9 @@ impl WriteTool for UpdateLink {
     const SPEC: Spec = Spec::write(
         "update_link",
         "Edit a link",
-        "Edit, retag or move a link. Only what is given changes. Asks first if it changes the URL, erases the tags or \
-         description, or moves the link to a public or another account's collection.",
+        "Edit, retag or move a link. Only what is given changes. Asks first if it changes the URL, \
+         erases the tags or description, or moves the link to a public or another account's \
+         collection.",
     )
     .destructive()
     .idempotent()

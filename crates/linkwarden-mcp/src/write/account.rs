@@ -244,7 +244,10 @@ fn result_of(item: &Item, outcomes: &Outcomes, tree: &Tree) -> ItemResult {
         (None, Status::Created) => Status::Exists,
         (None, _) => Status::Unchanged,
     };
-    let made = item.steps.first().and_then(|step| outcomes.made(*step));
+    let made = (item.steps.first())
+        .and_then(|step| outcomes.made(*step))
+        // A tag is taken off links by updating them, but its result is not about one of them.
+        .filter(|made| item.kind != Some("tag") || !matches!(made, Made::Link(_)));
     let never_archived = status == Status::Created
         && matches!(made, Some(Made::Link(link)) if link.readable == ArchiveState::Unavailable);
     let made_id = made.and_then(Made::id);

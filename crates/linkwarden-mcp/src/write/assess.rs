@@ -22,7 +22,10 @@ impl Plan {
             .filter(|stake| stake.kind == Kind::MergeTag)
             .map(|stake| stake.id)
             .collect();
-        let is_shown_as_merge = |change: &Change| matches!(change, Change::DeleteTag(tag) if merged.contains(&Some(tag.id.0)));
+        let is_shown_as_merge = |change: &Change| match change {
+            Change::DeleteTag(tag) => merged.contains(&Some(tag.id.0)),
+            _ => false,
+        };
         let changes = self
             .steps
             .iter()
@@ -181,6 +184,9 @@ impl Plan {
     fn label_of_edit(&self, edit: &LinkEdit) -> String {
         let (before, after) = (edit.original(), &edit.after);
         let mut changes = Vec::new();
+        if after.url != before.url {
+            changes.extend(after.url.iter().map(|url| format!("→ {url}")));
+        }
         if after.collection != before.collection {
             changes.push(format!("→ {}", self.path_of(after.collection)));
         }
@@ -196,6 +202,9 @@ impl Plan {
                 .difference(&after.tags)
                 .map(|tag| format!("-{tag}")),
         );
+        if after.name != before.name {
+            changes.push(format!("as “{}”", after.name));
+        }
         let title = title_of(&edit.before);
         match changes.is_empty() {
             true => title,

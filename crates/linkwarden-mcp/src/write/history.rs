@@ -62,11 +62,12 @@ impl History {
         let ids: Vec<_> = self.entries.iter().map(|entry| entry.id).collect();
         Err(ToolError::new(match id {
             Some(id) if !ids.is_empty() => format!(
-                "Change {id} is not in the history, which holds {ids:?}. It was undone, or is too old."
+                "Change {id} is not in the history, which holds {ids:?}. It was undone, or is too \
+                 old."
             ),
             _ => format!(
-                "There is nothing to undo. The history holds the last {MOST_ENTRIES} writes of this \
-                 process, less those undone."
+                "There is nothing to undo. The history holds the last {MOST_ENTRIES} writes of \
+                 this process, less those undone."
             ),
         }))
     }

@@ -114,7 +114,8 @@ pub(crate) fn url(value: &str) -> Result<String, Problem> {
         .map_err(|error| Problem::invalid(format!("`url` is not a URL: {error}.")))?;
     if parsed.host().is_some_and(is_link_local) {
         return Err(Problem::invalid(
-            "`url` is a link-local or cloud metadata address, which Linkwarden must not be sent to fetch.",
+            "`url` is a link-local or cloud metadata address, which Linkwarden must not be sent to \
+             fetch.",
         ));
     }
     Ok(value)

@@ -181,9 +181,7 @@ fn sentence(kind: Kind, stakes: &[&Stake]) -> String {
             with_ids(stakes, "highlight")
         ),
         Kind::CreateLink => format!("Save {links}."),
-        Kind::RestoreLink => {
-            format!("Bring back {links}. Ids and dates will be new, and the archives stay lost.")
-        }
+        Kind::RestoreLink => format!("Bring back {links}, without {its} old id, date or archives."),
         Kind::CreateCollection => format!("Create {collections}."),
         Kind::CreateTag => format!("Create {tags}."),
     }

@@ -189,7 +189,8 @@ impl Run<'_> {
             Ok(_) => Failure::new(Status::Failed, why),
             Err(_) => {
                 let message = format!(
-                    "{why} It stored subscription {} all the same, which may still have to be deleted.",
+                    "{why} It stored subscription {} all the same, which may still have to be \
+                     deleted.",
                     unread.id
                 );
                 Failure::new(Status::Partial, message)

@@ -74,6 +74,8 @@ pub(super) async fn all(reader: &Reader<'_>, cleared: &Cleared) -> Outcomes {
             );
         }
         drop(finishing);
+        // An undo lists its items in this order.
+        finished.sort_by_key(|(step, _)| *step);
         outcomes.extend(finished);
     }
 }

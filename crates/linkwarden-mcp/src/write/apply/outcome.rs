@@ -105,7 +105,8 @@ impl Failure {
                 (Status::Failed, error.to_string())
             }
             _ if absent => unknown(
-                "The outcome is unknown: the change did not show just afterwards, but may still arrive.",
+                "The outcome is unknown: the change did not show just afterwards, but may still \
+                 arrive.",
             ),
             _ => unknown("The outcome is unknown, and could not be read back."),
         };
@@ -176,7 +177,7 @@ impl Outcomes {
         self.order.len()
     }
 
-    /// The steps in the order in which they ended.
+    /// The steps, each after those that it had to wait for.
     pub(in crate::write) fn in_order(&self) -> impl Iterator<Item = (StepId, &Outcome)> {
         self.order
             .iter()

@@ -32,7 +32,8 @@ impl Destination {
             )),
             (_, Some(name)) if !(1..=DEEPEST_PATH).contains(&segments(&name).count()) => {
                 Err(Problem::invalid(format!(
-                    "`collection_name` must be a name, or a path of at most {DEEPEST_PATH} names such as Work/Docs."
+                    "`collection_name` must be a name, or a path of at most {DEEPEST_PATH} names \
+                     such as Work/Docs."
                 )))
             }
             (id, name) => Ok(id.map(Self::Id).or(name.map(Self::Name))),
@@ -159,7 +160,8 @@ impl Plan {
                     .map(|c| format!("{:?} (id {})", self.tree.path(c.id), c.id))
                     .collect();
                 Err(Problem::invalid(format!(
-                    "`collection_name` {name:?} fits {} collections: {}. Give the whole path, or the id.",
+                    "`collection_name` {name:?} fits {} collections: {}. Give the whole path, or \
+                     the id.",
                     candidates.len(),
                     listed.join(", ")
                 )))
@@ -231,7 +233,8 @@ impl Plan {
             }
             if self.tree.lineage(parent).any(|ancestor| ancestor.id == id) {
                 return Err(Problem::invalid(format!(
-                    "`parent_id` {parent} is collection {id} or lies inside it, which would make a cycle."
+                    "`parent_id` {parent} is collection {id} or lies inside it, which would make a \
+                     cycle."
                 )));
             }
         }

@@ -165,8 +165,9 @@ impl Plan {
             && link.archives().into_iter().any(ArchiveState::is_stored)
         {
             return Err(Problem::refused(format!(
-                "The URL of link {} has spaces around it. Linkwarden would trim them on any edit, take that for a new \
-                 URL and delete the archives. To accept that, set `url` with update_link.",
+                "The URL of link {} has spaces around it. Linkwarden would trim them on any edit, \
+                 take that for a new URL and delete the archives. To accept that, set `url` with \
+                 update_link.",
                 link.id
             )));
         }

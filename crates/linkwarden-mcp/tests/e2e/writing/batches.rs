@@ -85,7 +85,13 @@ async fn like_changes_share_requests_on_any_version_and_page_size() -> Result<()
                     .pinned()
             })
             .await?;
-        let change = |(at, id)| json!({"link_id": id, "collection_name": if at < 50 { "A" } else { "B" }, "add_tags": ["new"]});
+        let change = |(at, id)| {
+            json!({
+                "link_id": id,
+                "collection_name": if at < 50 { "A" } else { "B" },
+                "add_tags": ["new"],
+            })
+        };
         let report = desk
             .asked(
                 "organize_links",

@@ -11,7 +11,17 @@ async fn a_collection_is_created_once() -> Result<()> {
     let desk = Desk::new().await?;
     let work = desk.me.collection("Work").await?;
     desk.me.collection("Docs").await?;
-    let made = desk.unasked("create_collection", json!({"name": " Docs ", "parent_id": work, "description": "Specs", "color": "#112233"})).await;
+    let made = desk
+        .unasked(
+            "create_collection",
+            json!({
+                "name": " Docs ",
+                "parent_id": work,
+                "description": "Specs",
+                "color": "#112233",
+            }),
+        )
+        .await;
     assert_eq!(
         (&made["status"], &made["collection"]["path"]),
         (&json!("created"), &json!("Work/Docs"))
@@ -264,7 +274,11 @@ async fn what_is_not_a_feed_leaves_nothing_behind() -> Result<()> {
     })
     .await?;
     for desk in [Desk::new().await?, old] {
-        let arguments = json!({"name": "Daily", "url": desk.me.pages().article("Page", "<p>No feed.</p>"), "collection_name": "News/Daily"});
+        let arguments = json!({
+            "name": "Daily",
+            "url": desk.me.pages().article("Page", "<p>No feed.</p>"),
+            "collection_name": "News/Daily",
+        });
         assert_mentions(
             &desk.refused("create_rss_subscription", arguments).await,
             &["could not read a feed", "Nothing was changed"],
@@ -274,5 +288,19 @@ async fn what_is_not_a_feed_leaves_nothing_behind() -> Result<()> {
             (json!([]), 0)
         );
     }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_path_sent_as_a_name_does_not_double_its_collection() -> Result<()> {
+    let desk = Desk::new().await?;
+    let docs = desk.me.collection("Work/Docs").await?;
+    let result = desk
+        .unasked("create_collection", json!({"name": "work/docs"}))
+        .await;
+    assert_eq!(
+        (&result["status"], &result["collection"]["id"]),
+        (&json!("exists"), &json!(docs))
+    );
     Ok(())
 }

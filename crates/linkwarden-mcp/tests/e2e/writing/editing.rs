@@ -38,7 +38,14 @@ async fn a_move_changes_only_the_collection() -> Result<()> {
     };
     let before = rest(desk.me.read_link(id).await?.row);
 
-    let placeholders = json!({"link_id": id, "collection_name": "Archive", "name": "", "url": "", "add_tags": [], "collection_id": 0});
+    let placeholders = json!({
+        "link_id": id,
+        "collection_name": "Archive",
+        "name": "",
+        "url": "",
+        "add_tags": [],
+        "collection_id": 0,
+    });
     let moved = desk.unasked("update_link", placeholders).await;
     assert_eq!(
         (&moved["link"]["collection"], &moved["link"]["pinned"]),

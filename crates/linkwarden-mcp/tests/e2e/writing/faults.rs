@@ -286,7 +286,9 @@ async fn a_merged_tag_goes_only_once_its_links_have_the_target() -> Result<()> {
 #[tokio::test]
 async fn a_batch_stops_when_linkwarden_does_and_accounts_for_every_item() -> Result<()> {
     let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
-    let links = json!({"links": (0..30).map(|_| json!({"url": desk.me.pages().fresh_url()})).collect::<Vec<_>>()});
+    let links = json!({
+        "links": (0..30).map(|_| json!({"url": desk.me.pages().fresh_url()})).collect::<Vec<_>>(),
+    });
     stand_in.wire().inject(
         When::nth(6).of("POST /api/v1/links").onwards(),
         Fault::Redirect,

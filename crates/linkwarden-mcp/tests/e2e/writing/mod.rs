@@ -124,7 +124,14 @@ impl Desk {
     }
 
     async fn highlight(&self, link: Id, text: &str) -> Result<Id> {
-        let body = json!({"linkId": link, "startOffset": 0, "endOffset": text.len(), "text": text, "color": "red", "comment": "Why"});
+        let body = json!({
+            "linkId": link,
+            "startOffset": 0,
+            "endOffset": text.len(),
+            "text": text,
+            "color": "red",
+            "comment": "Why",
+        });
         self.me.post("/highlights", body).await?["id"]
             .as_i64()
             .context("no id")

@@ -11,7 +11,12 @@ async fn a_link_is_saved_with_its_fields_and_found_by_the_next_call() -> Result<
     let desk = Desk::new().await?;
     desk.tagged(&["Rust"]).await?;
     let url = desk.me.pages().article("Tides", "<p>Water.</p>");
-    let arguments = json!({"url": format!(" {url} "), "description": "Note", "collection_name": "Work / Docs", "tags": ["rust", "New", "new", " "]});
+    let arguments = json!({
+        "url": format!(" {url} "),
+        "description": "Note",
+        "collection_name": "Work / Docs",
+        "tags": ["rust", "New", "new", " "],
+    });
     let saved = desk.unasked("create_link", arguments).await;
 
     assert_eq!(
@@ -132,7 +137,13 @@ async fn a_member_reuses_the_tags_of_the_collections_owner() -> Result<()> {
         .link(NewLink::titled("Theirs").tags(["Design"]).collection(team))
         .await?;
     desk.tagged(&["design"]).await?;
-    let link = |_| json!({"url": desk.me.pages().fresh_url(), "collection_name": "Team", "tags": ["design", "fresh"]});
+    let link = |_| {
+        json!({
+            "url": desk.me.pages().fresh_url(),
+            "collection_name": "Team",
+            "tags": ["design", "fresh"],
+        })
+    };
     let report = desk
         .unasked(
             "save_links",
@@ -207,7 +218,13 @@ async fn thirty_urls_take_one_request_each_and_report_progress() -> Result<()> {
     stand_in
         .wire()
         .set_round_trip(std::time::Duration::from_millis(40));
-    let link = |n| json!({"url": desk.me.pages().fresh_url(), "collection_name": "Reading", "tags": [format!("t{}", n % 3)]});
+    let link = |n| {
+        json!({
+            "url": desk.me.pages().fresh_url(),
+            "collection_name": "Reading",
+            "tags": [format!("t{}", n % 3)],
+        })
+    };
     let report = desk
         .unasked(
             "save_links",

@@ -178,7 +178,14 @@ async fn one_approval_removes_all_rarely_used_tags() -> Result<()> {
             .tags(common().chain((0..50).map(|rare| format!("rare{n}-{rare}"))))
     })
     .await?;
-    desk.me.post("/tags", json!({"tags": (0..20).map(|n| json!({"label": format!("unused{n}")})).collect::<Vec<_>>()})).await?;
+    desk.me
+        .post(
+            "/tags",
+            json!({
+                "tags": (0..20).map(|n| json!({"label": format!("unused{n}")})).collect::<Vec<_>>(),
+            }),
+        )
+        .await?;
     assert_eq!(desk.tag_names().await?.len(), 160);
 
     let report = desk
@@ -208,10 +215,13 @@ async fn merges_renames_and_deletions_go_together_and_come_back_together() -> Re
     let desk = Desk::new().await?;
     let before = ["Ad-Tech", "ad tech", "junk", "pdfs", "rust"];
     let (link, other) = (desk.tagged(&before).await?, desk.tagged(&["adtech"]).await?);
-    desk.me.post("/tags", json!({"tags": [{"label": "papers", "archiveAsPDF": true}, {"label": "junk", "aiTag": true}]})).await?;
+    desk.me.post("/tags", json!({
+        "tags": [{"label": "papers", "archiveAsPDF": true}, {"label": "junk", "aiTag": true}],
+    })).await?;
     let plan = json!({
         "merges": [
-            {"from": ["AD TECH", "absent"], "into": "adtech"}, {"from": ["Ad-Tech", "adtech"], "into": "adtech"},
+            {"from": ["AD TECH", "absent"], "into": "adtech"},
+            {"from": ["Ad-Tech", "adtech"], "into": "adtech"},
             {"from": ["rust"], "into": "Rust"}, {"from": ["pdfs"], "into": "papers"},
         ],
         "delete": ["junk", "absent"],
@@ -294,5 +304,23 @@ async fn an_old_instance_renames_and_deletes_and_names_the_version_that_merges()
         json!({"deleted": 2})
     );
     assert_eq!(desk.tag_names().await?, ["c"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_merge_points_out_a_namesake_and_its_undo_gives_only_tags_ids() -> Result<()> {
+    let desk = Desk::new().await?;
+    desk.tagged(&["a", "b", "go"]).await?;
+    let ids = [desk.me.tag("a").await?.id, desk.me.tag("b").await?.id];
+    let merged = desk
+        .asked("merge_tags", json!({"tag_ids": ids, "new_name": "Go"}), &[])
+        .await;
+    let namesake = format!("Tag {}", desk.me.tag("go").await?.id);
+    assert_mentions(merged["note"].as_str().unwrap(), &[&namesake]);
+
+    let untagged = json!({
+        "kind": "tag", "name": "Go", "status": "updated", "note": "Taken off 1 link.",
+    });
+    assert_eq!(desk.undo().await["results"][2], untagged);
     Ok(())
 }

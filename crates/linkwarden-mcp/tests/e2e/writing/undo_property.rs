@@ -179,8 +179,20 @@ impl Dice {
             let url = desk.me.pages().url(&format!("/{}", dice.below(12)));
             json!({"url": url, "collection_name": dice.pick(&FOLDERS), "tags": dice.tags()})
         };
-        let change = |dice: &mut Self| json!({"link_id": dice.pick(&links), "collection_name": dice.pick(&FOLDERS), "add_tags": dice.tags(), "remove_tags": dice.tags()});
-        let merge = |dice: &mut Self| json!({"from": dice.some(&TAGS, 2), "into": dice.pick(&["papers", "go", "fresh"])});
+        let change = |dice: &mut Self| {
+            json!({
+                "link_id": dice.pick(&links),
+                "collection_name": dice.pick(&FOLDERS),
+                "add_tags": dice.tags(),
+                "remove_tags": dice.tags(),
+            })
+        };
+        let merge = |dice: &mut Self| {
+            json!({
+                "from": dice.some(&TAGS, 2),
+                "into": dice.pick(&["papers", "go", "fresh"]),
+            })
+        };
         Ok(match self.below(18) {
             0 => ("create_link", new_link(self)),
             1 => (
@@ -205,7 +217,12 @@ impl Dice {
                 let (ids, tags, replace) = (self.some(&links, 12), self.tags(), self.flag());
                 (
                     "bulk_update_links",
-                    json!({"link_ids": ids, "tags": tags, "replace_tags": replace, "collection_id": collection}),
+                    json!({
+                        "link_ids": ids,
+                        "tags": tags,
+                        "replace_tags": replace,
+                        "collection_id": collection,
+                    }),
                 )
             }
             8 => (
@@ -224,12 +241,21 @@ impl Dice {
                 };
                 (
                     "update_collection",
-                    json!({"collection_id": collection, "description": text, "parent_id": parent, "is_public": self.flag()}),
+                    json!({
+                        "collection_id": collection,
+                        "description": text,
+                        "parent_id": parent,
+                        "is_public": self.flag(),
+                    }),
                 )
             }
             11 => (
                 "create_tags",
-                json!({"names": self.tags(), "archive_as_pdf": self.pick(&[None, Some(false)]), "ai_tag": self.flag()}),
+                json!({
+                    "names": self.tags(),
+                    "archive_as_pdf": self.pick(&[None, Some(false)]),
+                    "ai_tag": self.flag(),
+                }),
             ),
             12 => (
                 "rename_tag",
