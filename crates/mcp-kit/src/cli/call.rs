@@ -16,13 +16,10 @@ use crate::{
     Call, Service, Surface, ToolError,
     catalogue::Entry,
     dispatch::{Channel, Dispatcher, Invocation, Response},
-    mcp::stop_signal,
+    mcp::{MOST_MESSAGE_BYTES, stop_signal},
     schema::Object,
     tool::Tier,
 };
-
-/// As much as one MCP message may hold.
-const MOST_STDIN_BYTES: u64 = 16 << 20;
 
 pub(super) async fn run<S: Service>(
     dispatcher: &Dispatcher<S>,
@@ -96,10 +93,13 @@ fn read_value(name: &str, stdin: Option<io::Stdin>) -> Result<Value, ToolError> 
     };
     let mut stdin = stdin
         .ok_or_else(|| refuse("another option already is"))?
-        .take(MOST_STDIN_BYTES + 1);
+        .take(MOST_MESSAGE_BYTES as u64 + 1);
     let text = io::read_to_string(&mut stdin);
     if stdin.limit() == 0 {
-        return Err(refuse("it is larger than 16 MB"));
+        return Err(refuse(&format!(
+            "it is larger than the limit of {} MB",
+            MOST_MESSAGE_BYTES >> 20
+        )));
     }
     text.map(Value::from)
         .map_err(|error| refuse(&error.to_string()))

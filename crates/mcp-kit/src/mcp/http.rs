@@ -18,11 +18,9 @@ use secrecy::{ExposeSecret, SecretString};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
-use super::handler::Handler;
+use super::{MOST_MESSAGE_BYTES, handler::Handler};
 use crate::{Service, dispatch::Dispatcher, settings::Listener};
 
-/// A full pad of emoji, each escaped as twelve bytes of JSON, still fits.
-const MOST_BODY_BYTES: usize = 4 << 20;
 const MOST_SESSIONS: usize = 256;
 /// How long a result is kept for a client whose stream broke. Results are large, so not long.
 const RESUME_WINDOW: Duration = Duration::from_secs(10);
@@ -55,7 +53,7 @@ pub(super) async fn serve<S: Service>(
         .with_allowed_hosts(allowed_hosts.iter().map(Authority::as_str))
         .with_allowed_origins(allowed_hosts.iter().flat_map(origins))
         .enforce_origin_validation()
-        .with_max_request_body_bytes(MOST_BODY_BYTES);
+        .with_max_request_body_bytes(MOST_MESSAGE_BYTES);
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.completed_cache_ttl = RESUME_WINDOW;
     let sessions = Arc::new(sessions);

@@ -3,6 +3,7 @@
 mod dialog;
 mod handler;
 mod http;
+mod lines;
 mod progress;
 mod prompts;
 mod resources;
@@ -13,6 +14,9 @@ use std::{io, sync::Arc, time::Duration};
 
 pub(crate) use self::tools::definition;
 use crate::{Service, dispatch::Dispatcher, settings::Listener};
+
+/// On every transport. A full pad of emoji, each escaped as twelve bytes of JSON, still fits.
+pub(crate) const MOST_MESSAGE_BYTES: usize = 4 << 20;
 
 /// Time for the results of the last writes to leave, once the process is told to stop.
 const LAST_WORDS: Duration = Duration::from_millis(200);

@@ -7,10 +7,18 @@ use rmcp::{
     RoleServer, ServiceExt,
     model::{ClientRequest, JsonRpcMessage},
     service::{RxJsonRpcMessage, ServerInitializeError, TxJsonRpcMessage},
-    transport::{Transport, async_rw::AsyncRwTransport, io::stdio_pipes},
+    transport::{
+        Transport,
+        async_rw::AsyncRwTransport,
+        io::{StdioReader, StdioWriter, stdio_pipes},
+    },
 };
+use tokio::{io::Empty, task::JoinHandle};
 
-use super::handler::Handler;
+use super::{
+    handler::Handler,
+    lines::{Line, Lines},
+};
 use crate::{
     Service,
     dispatch::Dispatcher,
@@ -20,7 +28,9 @@ use crate::{
 pub(super) async fn serve<S: Service>(dispatcher: Arc<Dispatcher<S>>) -> io::Result<()> {
     let (input, output) = stdio_pipes();
     let transport = InOrder {
-        inner: AsyncRwTransport::new_server(input, output),
+        input: Lines::new(input),
+        output: AsyncRwTransport::new_server(tokio::io::empty(), output),
+        refusal: None,
         arrivals: Queues::default(),
     };
     match Handler::new(dispatcher).serve(transport).await {
@@ -46,23 +56,45 @@ impl Arrival {
 
 /// rmcp starts a task for each request, and tasks start in no promised order. This is the last
 /// point at which requests are still in sequence.
-struct InOrder<T> {
-    inner: T,
+struct InOrder {
+    input: Lines<StdioReader>,
+    output: AsyncRwTransport<RoleServer, Empty, StdioWriter>,
+    /// A task of its own, because `receive` is dropped whenever there is something to send.
+    refusal: Option<JoinHandle<io::Result<()>>>,
     arrivals: Queues,
 }
 
-impl<T: Transport<RoleServer>> Transport<RoleServer> for InOrder<T> {
-    type Error = T::Error;
+impl InOrder {
+    async fn next_message(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        loop {
+            if let Some(refusal) = &mut self.refusal {
+                let sent = refusal.await;
+                self.refusal = None;
+                sent.ok()?.ok()?;
+            }
+            match self.input.next().await? {
+                Line::Message(message) => return Some(message),
+                Line::Refusal(error, id) => {
+                    let sending = self.output.send(JsonRpcMessage::error(error, id));
+                    self.refusal = Some(tokio::spawn(sending));
+                }
+            }
+        }
+    }
+}
+
+impl Transport<RoleServer> for InOrder {
+    type Error = io::Error;
 
     fn send(
         &mut self,
         message: TxJsonRpcMessage<RoleServer>,
-    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
-        self.inner.send(message)
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.output.send(message)
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
-        let mut message = self.inner.receive().await?;
+        let mut message = self.next_message().await?;
         if let JsonRpcMessage::Request(envelope) = &mut message
             && let ClientRequest::CallToolRequest(call) = &mut envelope.request
         {
@@ -72,7 +104,7 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for InOrder<T> {
         Some(message)
     }
 
-    fn close(&mut self) -> impl Future<Output = Result<(), T::Error>> + Send {
-        self.inner.close()
+    fn close(&mut self) -> impl Future<Output = io::Result<()>> + Send {
+        self.output.close()
     }
 }
