@@ -16,7 +16,7 @@ const VERSION_LIFETIME: Duration = Duration::from_secs(10 * 60);
 #[derive(Debug, Default)]
 pub(super) struct Remembered {
     user_id: OnceCell<UserId>,
-    version: Mutex<Option<(Instant, Option<Version>)>>,
+    version: Mutex<Option<(Instant, Version)>>,
 }
 
 impl Api {
@@ -46,11 +46,12 @@ impl Api {
         let remembered = *self.remembered.version.lock();
         if let Some((_, version)) = remembered.filter(|(read, _)| read.elapsed() < VERSION_LIFETIME)
         {
-            return Ok(version);
+            return Ok(Some(version));
         }
         let config: Config = self.fetch(self.request(Method::GET, "/config")).await?;
         let version = config.version.as_deref().and_then(Version::parse);
-        *self.remembered.version.lock() = Some((Instant::now(), version));
+        // Its absence is not remembered: one bad reply would make an old instance count as new.
+        *self.remembered.version.lock() = version.map(|version| (Instant::now(), version));
         Ok(version)
     }
 

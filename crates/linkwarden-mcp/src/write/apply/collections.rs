@@ -27,7 +27,12 @@ impl Run<'_> {
         let list_is_whole =
             attempts.load(Ordering::Relaxed) == self.collections_seen.load(Ordering::Relaxed);
         if !list_is_whole
-            && let Some(existing) = self.api.collections().await?.into_iter().find(is_it)
+            && let Some(existing) = self
+                .api
+                .collections_to_edit()
+                .await?
+                .into_iter()
+                .find(is_it)
         {
             return Ok(Outcome::Needless(existing.into()));
         }
@@ -39,7 +44,12 @@ impl Run<'_> {
             })
             .await;
         let created = settle(sent, async {
-            Ok(self.witness.collections().await?.into_iter().find(is_it))
+            Ok(self
+                .witness
+                .collections_to_edit()
+                .await?
+                .into_iter()
+                .find(is_it))
         })
         .await;
         attempts.fetch_add(1, Ordering::Relaxed);

@@ -41,7 +41,7 @@ impl Run<'_> {
                 collection: Some(fields.collection),
                 ..LinkFilter::default()
             };
-            let newest = self.witness.search_page(&filter, None).await?.links;
+            let newest = self.witness.page_to_edit(&filter, None).await?.links;
             Ok(newest
                 .into_iter()
                 .find(|link| link.url == fields.as_stored().url && Some(link.id) > newer_than))
