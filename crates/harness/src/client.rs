@@ -66,7 +66,11 @@ impl Client {
         let session =
             session.with_context(|| format!("no session; the server said: {}", process.log()))?;
         Ok(Self {
-            tools: session.list_all_tools().await?,
+            tools: if program.lists_tools {
+                session.list_all_tools().await?
+            } else {
+                Vec::new()
+            },
             session,
             process,
             checks_results: program.checks_results,

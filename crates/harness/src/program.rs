@@ -36,6 +36,7 @@ pub struct Program {
     pub(crate) dialog: Dialog,
     pub(crate) version: ProtocolVersion,
     pub(crate) checks_results: bool,
+    pub(crate) lists_tools: bool,
 }
 
 /// A command that has run to its end.
@@ -71,6 +72,7 @@ impl Program {
             dialog: Dialog::None,
             version: ProtocolVersion::V_2025_11_25,
             checks_results: true,
+            lists_tools: true,
         }
     }
 
@@ -110,6 +112,29 @@ impl Program {
             checks_results: false,
             ..self
         }
+    }
+
+    /// Does not list the tools, which takes longer than most calls. Results then go unchecked too.
+    pub fn unlisted(self) -> Self {
+        Self {
+            lists_tools: false,
+            ..self
+        }
+    }
+
+    /// Makes an allocation fail, and so ends the program, past this many bytes. Linux only.
+    pub fn memory_cap(mut self, bytes: u64) -> Self {
+        if cfg!(target_os = "linux") {
+            let script = format!(r#"ulimit -d {} && exec "$0" "$@""#, bytes >> 10);
+            let executable = std::mem::replace(&mut self.executable, "sh".into());
+            let shell = [
+                "-c".to_owned(),
+                script,
+                executable.to_string_lossy().into_owned(),
+            ];
+            self.arguments.splice(..0, shell);
+        }
+        self
     }
 
     /// The command as it would be run, with all three streams piped.

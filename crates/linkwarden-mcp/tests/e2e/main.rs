@@ -16,5 +16,6 @@ mod instance;
 mod reading;
 mod reading_files;
 mod search;
+mod stress;
 mod support;
 mod writing;

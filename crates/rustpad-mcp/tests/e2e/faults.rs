@@ -1,131 +1,13 @@
-//! Each fault costs at most one call, which tells the truth, and the next call works.
+//! What particular faults are called. Every tool meets every fault in `stress`.
 
 use futures_util::future::join_all;
 use sandbox::{
     Fault, When,
     rustpad::{Options, SocketFault},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{Desk, mentions};
-
-const BEFORE: &str = "one two";
-
-/// Each tool's arguments, and the text that it leaves if it succeeds.
-fn calls(empty_version: &str) -> [(&'static str, Value, &'static str); 11] {
-    [
-        ("get_document", json!({}), BEFORE),
-        ("get_document_info", json!({}), BEFORE),
-        ("get_document_changes", json!({}), BEFORE),
-        ("get_stats", json!({}), BEFORE),
-        ("set_language", json!({"language": "go"}), BEFORE),
-        ("create_document", json!({"text": BEFORE}), BEFORE),
-        ("append_to_document", json!({"text": "!"}), "one two!"),
-        (
-            "replace_in_document",
-            json!({"search": "one", "replace": "one one"}),
-            "one one two",
-        ),
-        (
-            "edit_document",
-            json!({"edits": [{"search": "two", "replace": "two two"}]}),
-            "one two two",
-        ),
-        (
-            "set_document",
-            json!({"text": "one two three"}),
-            "one two three",
-        ),
-        ("revert_document", json!({"to_version": empty_version}), ""),
-    ]
-}
-
-/// Runs every tool into the fault that `arm` switches on. A stall takes a whole deadline, so
-/// there the tools run side by side, each against a stand-in of its own.
-async fn every_tool_survives(
-    stalls: bool,
-    arm: impl Fn(&sandbox::rustpad::StandIn),
-    label: impl std::fmt::Debug,
-) {
-    let run = async |desk: &Desk, (tool, mut arguments, after): (&str, Value, &str)| {
-        let (id, before) = (
-            desk.pads.fresh_pad(),
-            if tool == "create_document" {
-                ""
-            } else {
-                BEFORE
-            },
-        );
-        desk.pads.write(&id, before).await.unwrap();
-        if tool != "get_stats" {
-            arguments["id"] = json!(id);
-        }
-        arm(desk.stand_in());
-        let outcome = desk.approving(tool, arguments).await;
-        desk.stand_in().heal();
-
-        let expected = if outcome.is_ok() { after } else { before };
-        assert_eq!(
-            desk.pads.text(&id).await.unwrap(),
-            expected,
-            "{label:?} {tool}: {outcome:?}"
-        );
-        if let (Err(error), false) = (&outcome, tool.starts_with("get_")) {
-            mentions(error, ["Nothing was changed"]);
-        }
-        desk.ok("append_to_document", json!({"id": id, "text": "."}))
-            .await;
-        assert_eq!(
-            desk.read(json!({"id": id})).await.body,
-            format!("{expected}."),
-            "{label:?} {tool}"
-        );
-    };
-    let desk = Desk::on_stand_in(Options::default()).await;
-    let calls = calls(&desk.version().await);
-    if stalls {
-        join_all(
-            calls.map(async |call| run(&Desk::on_stand_in(Options::default()).await, call).await),
-        )
-        .await;
-    } else {
-        for call in calls {
-            run(&desk, call).await;
-        }
-    }
-}
-
-#[tokio::test]
-async fn every_tool_survives_every_http_fault() {
-    let strike = |fault: Fault| {
-        every_tool_survives(
-            fault.stalls(),
-            move |pads| pads.wire().inject(When::next(), fault),
-            fault,
-        )
-    };
-    join_all(Fault::ALL.map(strike)).await;
-}
-
-#[tokio::test]
-async fn every_tool_survives_every_socket_fault() {
-    let strike = |fault| {
-        let stalls = matches!(
-            fault,
-            SocketFault::Silence | SocketFault::StallBeforeEdit | SocketFault::StallAfterEdit
-        );
-        every_tool_survives(stalls, move |pads| pads.fail_socket(fault), fault)
-    };
-    // These take too long to run for each tool, and have a test below.
-    let endless = [SocketFault::EndlessLog, SocketFault::EndlessMessage];
-    join_all(
-        SocketFault::ALL
-            .into_iter()
-            .filter(|fault| !endless.contains(fault))
-            .map(strike),
-    )
-    .await;
-}
 
 #[tokio::test]
 async fn a_bad_log_is_named_and_never_written_to() {

@@ -20,5 +20,6 @@ mod proxy;
 mod reading;
 mod restarts;
 mod searching;
+mod stress;
 mod support;
 mod writing;

@@ -161,15 +161,6 @@ impl Desk {
         )
     }
 
-    /// As [`Self::call`], saying yes to a question.
-    pub async fn approving(&self, tool: &str, arguments: Value) -> Result<Value, String> {
-        record(
-            self.client
-                .approved(tool, self.on_this_pad(tool, arguments))
-                .await,
-        )
-    }
-
     pub async fn ok(&self, tool: &str, arguments: Value) -> Value {
         self.call(tool, arguments).await.unwrap()
     }

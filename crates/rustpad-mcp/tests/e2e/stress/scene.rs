@@ -1,0 +1,165 @@
+//! A pad with a short history, and a call of every tool on it.
+
+use anyhow::{Result, ensure};
+use harness::{Client, Program};
+use sandbox::{
+    Fault, When, Wire,
+    rustpad::{Options, Restart, SocketFault, StandIn},
+};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use stress::{Case, Cost, Facts, Scene};
+
+use crate::support::program;
+
+pub const PAD: &str = "notes";
+const NEW_PAD: &str = "new";
+const FIRST_TEXT: &str = "one";
+
+pub struct Pads(StandIn);
+
+#[derive(Debug, Clone, Copy)]
+pub enum Mishap {
+    /// On this many sockets or edits in a row.
+    Socket(SocketFault, usize),
+    /// The edit's socket drops, and the way back to the log is broken too.
+    NoWayBack(SocketFault, Fault),
+}
+
+impl Pads {
+    pub async fn set_up() -> Result<Self> {
+        let pads = StandIn::start(Options::default())?;
+        pads.preload(
+            PAD,
+            [(0, 0, FIRST_TEXT.to_owned()), (3, 0, " two two".to_owned())],
+        )?;
+        pads.preload(NEW_PAD, [])?;
+        Ok(Self(pads))
+    }
+}
+
+impl Scene for Pads {
+    const PREFIX: &str = "RUSTPAD";
+    const QUICK_SAMPLE: usize = 16;
+    const MOST_MEMORY: u64 = 400 << 20;
+
+    type Mishap = Mishap;
+
+    fn program(&self) -> Program {
+        program(self.0.url())
+    }
+
+    fn token(&self) -> Option<&str> {
+        None
+    }
+
+    fn cases(&self) -> Vec<Case> {
+        let first = format!(
+            "{}-{}",
+            FIRST_TEXT.len(),
+            hex::encode(&Sha256::digest(FIRST_TEXT)[..6])
+        );
+        let info = || Case::new("get_document_info", json!({"id": PAD})).forgotten_on_restart();
+        let append = || Case::new("append_to_document", json!({"id": PAD, "text": "!"}));
+        vec![
+            Case::new("get_document", json!({"id": PAD})),
+            Case::new("get_document", json!({"id": PAD, "version": first})).forgotten_on_restart(),
+            info(),
+            Case::new(
+                "get_document_changes",
+                json!({"id": PAD, "since_version": first}),
+            )
+            .forgotten_on_restart(),
+            Case::new("get_stats", json!({})).forgotten_on_restart(),
+            Case::new("set_language", json!({"id": PAD, "language": "go"})),
+            Case::new(
+                "create_document",
+                json!({"id": NEW_PAD, "text": "draft", "language": "go"}),
+            )
+            .only_from_the_start(),
+            append(),
+            append().after(append()),
+            Case::new(
+                "replace_in_document",
+                json!({"id": PAD, "search": "two", "replace": "two two", "replace_all": true}),
+            ),
+            Case::new(
+                "edit_document",
+                json!({"id": PAD, "edits": [{"search": "one", "replace": "one one"}]}),
+            ),
+            Case::new("set_document", json!({"id": PAD, "text": "one three two"})),
+            Case::new("revert_document", json!({"id": PAD, "to_version": first}))
+                .forgotten_on_restart(),
+        ]
+    }
+
+    fn wire(&self) -> &Wire {
+        self.0.wire()
+    }
+
+    fn mishaps() -> Vec<(Mishap, Cost)> {
+        use SocketFault::*;
+        let mut all = Vec::new();
+        for fault in SocketFault::ALL {
+            let cost = match fault {
+                Silence | StallBeforeEdit | StallAfterEdit => Cost::Stall,
+                EndlessLog | EndlessMessage => Cost::Flood,
+                _ => Cost::Quick,
+            };
+            all.extend([1, 10].map(|times| (Mishap::Socket(fault, times), cost)));
+        }
+        for fault in Fault::ALL {
+            all.extend(
+                [DropBeforeEdit, DropAfterEdit]
+                    .map(|drop| (Mishap::NoWayBack(drop, fault), Cost::of(fault))),
+            );
+        }
+        all
+    }
+
+    fn suffer(&self, mishap: Mishap) {
+        match mishap {
+            Mishap::Socket(fault, times) => (0..times).for_each(|_| self.0.fail_socket(fault)),
+            Mishap::NoWayBack(drop, fault) => {
+                self.0.fail_socket(drop);
+                self.wire().inject(When::nth(2).onwards(), fault);
+            }
+        }
+    }
+
+    fn heal(&self) {
+        self.0.heal();
+    }
+
+    fn restart(&self) {
+        self.0.restart(Restart::Saved);
+    }
+
+    async fn facts(&self) -> Result<Facts> {
+        let mut facts = Vec::new();
+        for id in [PAD, NEW_PAD] {
+            let visitor = self.0.person(id, "Visitor").await?;
+            let view = visitor.view();
+            visitor.leave().await?;
+            facts.push(format!("{id} says {:?}", view.text));
+            facts.push(format!("{id} is in {:?}", view.language));
+        }
+        Ok(facts)
+    }
+
+    async fn check_server(&self, client: &Client) -> Result<()> {
+        let expected = self.0.text(PAD).await? + ".";
+        let appended = client
+            .call("append_to_document", json!({"id": PAD, "text": "."}))
+            .await;
+        let read = client.call("get_document", json!({"id": PAD})).await;
+        let has_version = read.header("version") == appended.record["version"].as_str();
+        ensure!(
+            read.body() == expected && has_version,
+            "{} {}",
+            appended.text,
+            read.text
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! The things that can go wrong in one call.
+
+use sandbox::{Fault, When};
+
+use crate::{Cost, Scene};
+
+/// Sent as a proxy's header. It is too short to be masked in users' text, but not in an error.
+pub(super) const PROXY_SECRET: &str = "gate-k3y-9f2c";
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Strike<Mishap> {
+    /// At the request of this number only.
+    Once(usize, Fault),
+    /// At that request and all later ones.
+    Onwards(usize, Fault),
+    /// A refusal that repeats the secrets. Unlike the body of a 500, it is quoted.
+    Echo(usize),
+    Own(Mishap),
+    /// Between an earlier call and this one.
+    RestartBeforeCall,
+    RestartBeforeApproval,
+}
+
+impl<Mishap: Copy> Strike<Mishap> {
+    /// All that can meet a call which makes this many requests.
+    pub(super) fn all<S: Scene<Mishap = Mishap>>(requests: usize, asks: bool) -> Vec<(Self, Cost)> {
+        let mut all = vec![(Self::RestartBeforeCall, Cost::Quick)];
+        all.extend(asks.then_some((Self::RestartBeforeApproval, Cost::Quick)));
+        all.extend(
+            S::mishaps()
+                .into_iter()
+                .map(|(mishap, cost)| (Self::Own(mishap), cost)),
+        );
+        for request in 1..=requests {
+            all.push((Self::Echo(request), Cost::Quick));
+            for fault in Fault::ALL {
+                let strikes = [Self::Once(request, fault), Self::Onwards(request, fault)];
+                all.extend(strikes.map(|strike| (strike, Cost::of(fault))));
+            }
+        }
+        all
+    }
+
+    /// Call this just before the call.
+    pub(super) fn arm(self, scene: &impl Scene<Mishap = Mishap>) {
+        let wire = scene.wire();
+        match self {
+            Self::Once(request, fault) => wire.inject(When::nth(request), fault),
+            Self::Onwards(request, fault) => wire.inject(When::nth(request).onwards(), fault),
+            Self::Echo(request) => {
+                let token = scene.token().unwrap_or_default();
+                let body = format!("Not for {PROXY_SECRET} with Bearer {token}").leak();
+                wire.inject(When::nth(request), Fault::Reply { status: 403, body });
+            }
+            Self::Own(mishap) => scene.suffer(mishap),
+            Self::RestartBeforeCall => scene.restart(),
+            Self::RestartBeforeApproval => {}
+        }
+    }
+
+    pub(super) fn fault(self) -> Option<Fault> {
+        match self {
+            Self::Once(_, fault) | Self::Onwards(_, fault) => Some(fault),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_restart(self) -> bool {
+        matches!(self, Self::RestartBeforeCall | Self::RestartBeforeApproval)
+    }
+}
+
+impl Cost {
+    /// That of a fault of HTTP.
+    pub fn of(fault: Fault) -> Self {
+        match fault {
+            _ if fault.stalls() => Self::Stall,
+            Fault::Oversized | Fault::Compressed => Self::Flood,
+            _ => Self::Quick,
+        }
+    }
+}

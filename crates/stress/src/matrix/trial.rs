@@ -1,0 +1,233 @@
+//! One case under one strike, and the same case undisturbed to hold it against.
+
+use std::{
+    fmt,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, ensure};
+use harness::{Client, Outcome};
+use rmcp::model::Tool;
+use sandbox::{Fault, Seen};
+use serde_json::json;
+use tokio::{sync::Semaphore, time::timeout};
+
+use super::{
+    Usage,
+    strike::{PROXY_SECRET, Strike},
+    verdict,
+};
+use crate::{Case, Cost, Facts, Scene};
+
+/// Far past every deadline, so that only a call that hangs reaches it, however busy the machine.
+const FOR_EVER: Duration = Duration::from_secs(180);
+
+/// What a case does when nothing goes wrong.
+pub(super) struct Baseline {
+    index: usize,
+    pub(super) case: Case,
+    pub(super) before: Facts,
+    pub(super) after: Facts,
+    pub(super) answer: Outcome,
+    requests: Vec<Seen>,
+    asks: bool,
+}
+
+impl Baseline {
+    pub(super) async fn take(scene: &impl Scene, index: usize, tools: &[Tool]) -> Result<Self> {
+        let (client, case) = begin(scene, index).await?;
+        let (before, mut asks) = (scene.facts().await?, false);
+        let answer = call(&client, &case, || asks = true).await?;
+        ensure!(!answer.is_error, "{}", answer.text);
+        let (after, requests) = (scene.facts().await?, scene.wire().take_requests());
+        let definition = tools.iter().find(|tool| tool.name == case.tool);
+        let only_reads = definition.and_then(|tool| tool.annotations.as_ref()?.read_only_hint);
+        ensure!(
+            only_reads == Some(before == after),
+            "the facts must show a write, and only a write"
+        );
+        Ok(Self {
+            index,
+            case,
+            before,
+            after,
+            answer,
+            requests,
+            asks,
+        })
+    }
+
+    pub(super) fn writes(&self) -> bool {
+        self.before != self.after
+    }
+}
+
+pub(super) struct Trial<'a, S: Scene> {
+    baseline: &'a Baseline,
+    strike: Strike<S::Mishap>,
+    pub(super) cost: Cost,
+}
+
+impl<S: Scene> fmt::Display for Trial<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Baseline { index, case, .. } = self.baseline;
+        write!(f, "{}#{index} {:?}", case.tool, self.strike)
+    }
+}
+
+impl<'a, S: Scene> Trial<'a, S> {
+    pub(super) fn all(baseline: &'a Baseline) -> Vec<Self> {
+        let strikes = Strike::all::<S>(baseline.requests.len(), baseline.asks);
+        strikes
+            .into_iter()
+            .map(|(strike, cost)| Self {
+                baseline,
+                strike,
+                cost,
+            })
+            .collect()
+    }
+
+    pub(super) async fn run(
+        &self,
+        set_up: impl AsyncFn() -> Result<S>,
+        processor: &Semaphore,
+    ) -> Result<Usage> {
+        let Self {
+            baseline,
+            strike,
+            cost,
+        } = *self;
+        let turn = processor.acquire().await?;
+        let scene = set_up().await?;
+        let (client, case) = begin(&scene, baseline.index).await?;
+        if matches!(strike, Strike::RestartBeforeCall) && !baseline.writes() {
+            // Leaves a connection, and whatever is remembered, for the restart to spoil.
+            call(&client, &case, || ()).await?;
+        }
+        strike.arm(&scene);
+
+        let waits =
+            cost == Cost::Stall || matches!(strike.fault(), Some(Fault::TooManyRequests { .. }));
+        let turn = (!waits).then_some(turn);
+        let start = Instant::now();
+        let outcome = call(&client, &case, || {
+            if matches!(strike, Strike::RestartBeforeApproval) {
+                scene.restart();
+            }
+        })
+        .await?;
+        let time = start.elapsed();
+        scene.heal();
+        drop(turn);
+
+        let judged = self.judge(&scene, &client, &case, &outcome).await;
+        judged.with_context(|| format!("it said {:?}", outcome.text))?;
+        let memory = client.process().peak_memory().unwrap_or_default();
+        ensure!(memory <= S::MOST_MEMORY, "it took {} MB", memory >> 20);
+        Ok(Usage { time, memory })
+    }
+
+    async fn judge(
+        &self,
+        scene: &S,
+        client: &Client,
+        case: &Case,
+        outcome: &Outcome,
+    ) -> Result<()> {
+        let Self {
+            baseline, strike, ..
+        } = *self;
+        let is_forgotten = strike.is_restart() && !case.outlives_restart;
+        let is_harmless = strike.is_restart() || strike.fault() == Some(Fault::UnknownFields);
+        ensure!(
+            !is_harmless || is_forgotten || !outcome.is_error,
+            "this should not fail a call"
+        );
+
+        let now = scene.facts().await?;
+        verdict::check_state(baseline, &now)?;
+        let may_repeat = matches!(strike.fault(), Some(Fault::TooManyRequests { .. }));
+        verdict::check_requests(
+            &baseline.requests,
+            &scene.wire().take_requests(),
+            may_repeat,
+        )?;
+        if baseline.writes() {
+            verdict::check_write(baseline, outcome, &now)?;
+        } else if !is_forgotten {
+            verdict::check_read(baseline, outcome)?;
+        }
+
+        let can_go_on = now == baseline.before || (case.resumes && now != baseline.after);
+        if can_go_on && !is_forgotten {
+            let mut again = call(client, case, || ()).await?;
+            // Reading that goes on between calls may still hang on a request of the stall.
+            if self.cost == Cost::Stall && verdict::is_incomplete(&again) {
+                again = call(client, case, || ()).await?;
+            }
+            let repeated = verdict::check_repetition(baseline, &now, &again, &scene.facts().await?);
+            repeated.with_context(|| format!("and then {:?}", again.text))?;
+        }
+        scene.check_server(client).await.context("afterwards")?;
+
+        let output = [
+            &outcome.text,
+            &outcome.record.to_string(),
+            &client.process().log(),
+        ]
+        .map(String::clone)
+        .concat();
+        for secret in scene.token().into_iter().chain([PROXY_SECRET]) {
+            ensure!(!output.contains(secret), "a secret got out");
+        }
+        ensure!(
+            !output.contains("internal fault"),
+            "the server panicked: {output}"
+        );
+        Ok(())
+    }
+}
+
+/// Starts the server, and makes the calls that come before the case's own.
+async fn begin<S: Scene>(scene: &S, index: usize) -> Result<(Client, Case)> {
+    let case = scene
+        .cases()
+        .into_iter()
+        .nth(index)
+        .context("scenes differ in their cases")?;
+    let headers = json!({"X-Gate": PROXY_SECRET}).to_string();
+    let client = scene
+        .program()
+        .unlisted()
+        .env(format!("{}_HEADERS", S::PREFIX), headers)
+        .start()
+        .await?;
+    for earlier in &case.prelude {
+        let outcome = call(&client, earlier, || ()).await?;
+        ensure!(!outcome.is_error, "the prelude failed: {}", outcome.text);
+    }
+    scene.wire().take_requests();
+    Ok((client, case))
+}
+
+/// Makes the call, and says yes to its question once `meanwhile` has run.
+async fn call(client: &Client, case: &Case, meanwhile: impl FnOnce()) -> Result<Outcome> {
+    let mut arguments = case.arguments.clone();
+    let calling = async {
+        let first = client.call(case.tool, arguments.clone()).await;
+        let Some(token) = first.token() else {
+            return first;
+        };
+        meanwhile();
+        arguments["confirm_token"] = token.into();
+        client.call(case.tool, arguments).await
+    };
+    let outcome = timeout(FOR_EVER, calling).await.context("the call hangs")?;
+    ensure!(
+        !outcome.text.starts_with("protocol error"),
+        "{}",
+        outcome.text
+    );
+    Ok(outcome)
+}

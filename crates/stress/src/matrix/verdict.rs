@@ -1,0 +1,180 @@
+//! Whether what a call said and did under a fault was true and safe.
+
+use anyhow::{Result, ensure};
+use harness::Outcome;
+use sandbox::Seen;
+use serde_json::Value;
+
+use super::trial::Baseline;
+
+const NOTHING_CHANGED: &str = "nothing was changed";
+/// The ways in which an error owns up to a change.
+const MAY_HAVE_CHANGED: [&str; 5] = [
+    "unknown",
+    "may have",
+    "may or may not",
+    "still there",
+    "change_id",
+];
+const NOT_DONE: [&str; 7] = [
+    "failed",
+    "not_attempted",
+    "not_found",
+    "refused",
+    "skipped",
+    "conflict",
+    "invalid",
+];
+const IN_DOUBT: [&str; 2] = ["unknown", "partial"];
+
+/// Nothing that the call should keep is lost, and nothing is there that it should not make.
+pub(super) fn check_state(Baseline { before, after, .. }: &Baseline, now: &[String]) -> Result<()> {
+    for fact in before.iter().chain(now) {
+        let [was, will, is] =
+            [before, after, now].map(|facts| facts.iter().filter(|other| *other == fact).count());
+        ensure!(is >= was.min(will), "lost: {fact}");
+        ensure!(is <= was.max(will), "doubled or never wanted: {fact}");
+    }
+    Ok(())
+}
+
+/// No redirect was followed, and no write was sent twice unless it had been turned away.
+pub(super) fn check_requests(usual: &[Seen], sent: &[Seen], may_repeat: bool) -> Result<()> {
+    for request in sent {
+        ensure!(request.target != "/login", "a redirect was followed");
+        let copies = |all: &[Seen]| {
+            all.iter()
+                .filter(|other| other.line() == request.line() && other.body == request.body)
+                .count()
+        };
+        let is_repeated = request.is_write() && copies(sent) > copies(usual).max(1);
+        ensure!(
+            may_repeat || !is_repeated,
+            "{} was repeated",
+            request.line()
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn is_incomplete(outcome: &Outcome) -> bool {
+    outcome.record["incomplete"].is_string() || outcome.header("incomplete").is_some()
+}
+
+/// A read fails, says what it lacks, or is right.
+pub(super) fn check_read(baseline: &Baseline, outcome: &Outcome) -> Result<()> {
+    if outcome.is_error || is_incomplete(outcome) || outcome.header("passed_over").is_some() {
+        return Ok(());
+    }
+    let mut lesser = baseline.answer.record.clone();
+    if let Some((fields, optional)) = lesser.as_object_mut().zip(baseline.case.optional)
+        && fields.remove(optional).is_some()
+        && outcome.record == lesser
+    {
+        return Ok(());
+    }
+    check_answer(baseline, outcome)
+}
+
+/// What a write says of itself, and of each item, is so.
+pub(super) fn check_write(baseline: &Baseline, outcome: &Outcome, now: &[String]) -> Result<()> {
+    let Baseline {
+        before,
+        after,
+        case,
+        ..
+    } = baseline;
+    let statuses = statuses(outcome);
+    let is_done = |status: &String| {
+        !NOT_DONE
+            .iter()
+            .chain(&IN_DOUBT)
+            .any(|other| other == status)
+    };
+    let has_doubts = outcome.record["note"]
+        .as_str()
+        .is_some_and(|note| note.contains("may not be"));
+    if outcome.text.to_lowercase().contains(NOTHING_CHANGED) && outcome.is_error {
+        check_same(before, now, "", "something changed")?;
+    } else if outcome.is_error {
+        let owns_up = MAY_HAVE_CHANGED
+            .iter()
+            .any(|words| outcome.text.contains(words));
+        ensure!(owns_up, "the error does not say whether anything changed");
+    } else if statuses.iter().all(is_done) && !has_doubts {
+        check_same(after, now, "", "not all was done")?;
+    }
+    for (item, status) in case.items.iter().zip(&statuses) {
+        if is_done(status) {
+            check_same(after, now, item, "an item was not done")?;
+        } else if NOT_DONE.contains(&status.as_str()) {
+            check_same(before, now, item, "a failed item changed")?;
+        }
+    }
+    Ok(())
+}
+
+/// With the fault gone, the same call finishes the job.
+pub(super) fn check_repetition(
+    baseline: &Baseline,
+    from: &[String],
+    outcome: &Outcome,
+    now: &[String],
+) -> Result<()> {
+    // What was half done may leave nothing but items that are refused as gone.
+    ensure!(
+        !outcome.is_error || from != baseline.before,
+        "the next call failed"
+    );
+    check_same(
+        &baseline.after,
+        now,
+        "",
+        "the next call did not finish the job",
+    )?;
+    if baseline.writes() {
+        Ok(())
+    } else {
+        check_answer(baseline, outcome)
+    }
+}
+
+fn check_answer(baseline: &Baseline, outcome: &Outcome) -> Result<()> {
+    let is_right = timeless(&outcome.text).eq(timeless(&baseline.answer.text))
+        && outcome.image == baseline.answer.image;
+    ensure!(is_right, "the right answer is {:?}", baseline.answer.text);
+    Ok(())
+}
+
+/// The words of a text, without the times and ports in which scenes differ.
+fn timeless(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['"', ' ', '\n', ','])
+        .filter(|word| !word.contains("127.0.0.1") && word.parse::<jiff::Timestamp>().is_err())
+}
+
+/// Compares the facts that start with `subject`.
+fn check_same(expected: &[String], now: &[String], subject: &str, complaint: &str) -> Result<()> {
+    let only_in = |these: &[String], those: &[String]| -> Vec<String> {
+        these
+            .iter()
+            .filter(|fact| fact.starts_with(subject) && !those.contains(fact))
+            .cloned()
+            .collect()
+    };
+    let (missing, surplus) = (only_in(expected, now), only_in(now, expected));
+    ensure!(
+        missing.is_empty() && surplus.is_empty(),
+        "{complaint}: missing {missing:?}, surplus {surplus:?}"
+    );
+    Ok(())
+}
+
+/// Those of a batch's items. An error has its report on its last line.
+fn statuses(outcome: &Outcome) -> Vec<String> {
+    let report: Value =
+        serde_json::from_str(outcome.text.lines().last().unwrap_or_default()).unwrap_or_default();
+    let results = report["results"].as_array().into_iter().flatten();
+    results
+        .filter_map(|result| result["status"].as_str().map(str::to_owned))
+        .collect()
+}
