@@ -62,6 +62,11 @@ impl ApiError {
         matches!(self, Self::Http(_) | Self::BadToken)
     }
 
+    /// Whether the request took its whole deadline.
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Http(error) if matches!(error.failure(), Failure::TimedOut(_)))
+    }
+
     /// An unknown route gives a web page with status 404.
     pub(super) fn is_missing_route(&self) -> bool {
         matches!(self, Self::Http(error) if *error.failure() == Failure::WebPage(StatusCode::NOT_FOUND))

@@ -144,9 +144,15 @@ impl Run<'_> {
         } else {
             self.perform_if_unchanged(reader, &steps, earlier).await
         };
-        let is_outage =
-            |outcome: &Outcome| matches!(outcome, Outcome::Failed(why) if why.is_outage);
-        if !outcomes.iter().any(|(_, outcome)| is_outage(outcome)) {
+        let any_failure = |is: fn(&Failure) -> bool| {
+            outcomes
+                .iter()
+                .any(|(_, outcome)| matches!(outcome, Outcome::Failed(failure) if is(failure)))
+        };
+        // A second deadline would outlast most clients' patience, and the account would be lost.
+        if any_failure(|failure| failure.is_silence) {
+            self.has_stopped.store(true, Ordering::Relaxed);
+        } else if !any_failure(|failure| failure.is_outage) {
             self.outages.store(0, Ordering::Relaxed);
         } else if self.outages.fetch_add(1, Ordering::Relaxed) + 1 >= OUTAGES_TO_STOP {
             self.has_stopped.store(true, Ordering::Relaxed);

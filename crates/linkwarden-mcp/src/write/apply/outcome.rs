@@ -67,6 +67,8 @@ pub(in crate::write) struct Failure {
     pub status: Status,
     pub message: String,
     pub(super) is_outage: bool,
+    /// A write took its whole deadline, and could not be read back either.
+    pub(super) is_silence: bool,
 }
 
 impl Failure {
@@ -75,6 +77,7 @@ impl Failure {
             status,
             message: message.into(),
             is_outage: false,
+            is_silence: false,
         }
     }
 
@@ -114,6 +117,7 @@ impl Failure {
             status,
             message,
             is_outage: error.is_outage(),
+            is_silence: error.is_timeout() && !absent,
         }
     }
 }

@@ -308,6 +308,28 @@ async fn a_batch_stops_when_linkwarden_does_and_accounts_for_every_item() -> Res
 }
 
 #[tokio::test]
+async fn a_batch_waits_out_only_one_deadline_of_silence() -> Result<()> {
+    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let url = || desk.me.pages().fresh_url();
+    let links = json!({"links": [{"url": url(), "collection_name": "New"}, {"url": url()}]});
+    desk.me.collection("Unorganized").await?;
+    stand_in
+        .wire()
+        .inject(When::next().of("POST").onwards(), Fault::NoAnswer);
+    // The first read of the collections is for the plan, and the second is the read-back.
+    stand_in.wire().inject(
+        When::nth(2).of("GET /api/v1/collections").onwards(),
+        Fault::NoAnswer,
+    );
+
+    let error = desk.client.call("save_links", links).await.error();
+
+    assert_mentions(&error, &["stopped answering"]);
+    assert_eq!(writes(&stand_in).len(), 1);
+    Ok(())
+}
+
+#[tokio::test]
 async fn an_undo_that_broke_off_can_be_finished_without_doubling_anything() -> Result<()> {
     let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
     let id = desk.me.link(NewLink::titled("Title").pinned()).await?;
