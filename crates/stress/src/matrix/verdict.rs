@@ -9,9 +9,10 @@ use super::trial::Baseline;
 
 const NOTHING_CHANGED: &str = "nothing was changed";
 /// The ways in which an error owns up to a change.
-const MAY_HAVE_CHANGED: [&str; 5] = [
+const MAY_HAVE_CHANGED: [&str; 6] = [
     "unknown",
     "may have",
+    "may be gone",
     "may or may not",
     "still there",
     "change_id",
