@@ -148,7 +148,8 @@ async fn an_image_comes_whole_or_in_bands() -> Result<()> {
     }
 
     let mut tall = Cursor::new(Vec::new());
-    GrayImage::new(16, 2_500).write_to(&mut tall, ImageFormat::Png)?;
+    // Linkwarden scales it to 1,000 pixels wide for its preview, which a thin strip would make huge.
+    GrayImage::new(400, 2_500).write_to(&mut tall, ImageFormat::Png)?;
     let id = account.upload("image/png", tall.into_inner()).await?;
     for (offset, rows, has_more) in [(0, 2_000, true), (2_000, 500, false)] {
         let band = show(id, offset).await.ok();
