@@ -35,7 +35,15 @@ impl WriteTool for DeleteCollection {
 
     async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
         let id = input.collection_id;
-        let (mut plan, mut feeds) = tokio::try_join!(reader.plan(), reader.feeds())?;
+        let newest_page = |id| async move {
+            let filter = LinkFilter {
+                collection: Some(id),
+                ..LinkFilter::default()
+            };
+            Ok::<_, ToolError>(reader.api.search_page(&filter, None).await?)
+        };
+        let (mut plan, mut feeds, first_page) =
+            tokio::try_join!(reader.plan(), reader.feeds(), newest_page(id))?;
         let root = plan.collection(id)?.clone();
         let path = plan.tree.path(id);
         if root.owner_id != plan.me {
@@ -52,21 +60,9 @@ impl WriteTool for DeleteCollection {
                  it. First move it to the top level with update_collection."
             )));
         }
-        let newest_page = |id| async move {
-            reader
-                .api
-                .search_page(
-                    &LinkFilter {
-                        collection: Some(id),
-                        ..LinkFilter::default()
-                    },
-                    None,
-                )
-                .await
-        };
         let filled: Vec<_> = subtree
             .iter()
-            .filter(|below| below.link_count > 0)
+            .filter(|below| below.id != id && below.link_count > 0)
             .map(|below| below.id)
             .collect();
         let pages = try_join_all(filled.into_iter().map(newest_page)).await?;
@@ -75,6 +71,7 @@ impl WriteTool for DeleteCollection {
             descendants: subtree.into_iter().skip(1).cloned().collect(),
             newest_links: pages
                 .iter()
+                .chain([&first_page])
                 .flat_map(|page| &page.links)
                 .map(|link| link.id)
                 .collect(),
