@@ -13,7 +13,10 @@ use anyhow::{Context, Result, ensure};
 use futures_util::future::try_join_all;
 use harness::{Client, Dialog, Era, Outcome, Process};
 use serde_json::Value;
-use tokio::{sync::Mutex, time::sleep};
+use tokio::{
+    sync::{Barrier, Mutex},
+    time::sleep,
+};
 
 use crate::Scene;
 
@@ -23,6 +26,8 @@ const DEFAULT_CALLS: usize = 1_200;
 pub const LANES: usize = 4;
 /// From the second quarter of a run to the last.
 const MOST_GROWTH_KB: u64 = 8 << 10;
+/// A short run ends while the allocator still gives each new thread an arena.
+const MOST_EARLY_GROWTH_KB: u64 = 48 << 10;
 /// Idle pads and kept-alive connections.
 const MOST_IDLE_SOCKETS: usize = 40;
 const SOCKET_PATIENCE: Duration = Duration::from_secs(200);
@@ -56,11 +61,12 @@ pub async fn run<S: Scene>(
         .transpose()
         .context(CALLS)?;
     let share = wanted.unwrap_or(DEFAULT_CALLS) / WAYS.len();
-    let idle_sockets = if wanted.is_some() {
-        0
-    } else {
-        MOST_IDLE_SOCKETS
+    let (most_growth, idle_sockets) = match wanted {
+        Some(_) => (MOST_GROWTH_KB, 0),
+        None => (MOST_EARLY_GROWTH_KB, MOST_IDLE_SOCKETS),
     };
+    // An HTTP session keeps its last seconds of results, so a way that sped up would seem to grow.
+    let in_step = Barrier::new(WAYS.len());
     let soak = async |way @ (is_http, era, dialog)| {
         let scene = set_up().await?;
         let program = scene.program().era(era).dialog(dialog).unchecked();
@@ -86,6 +92,7 @@ pub async fn run<S: Scene>(
             let numbers = (memory.len() * LANES..).take(LANES);
             try_join_all(numbers.map(|number| round(&scene, &session, number))).await?;
             memory.push(process.memory().unwrap_or_default());
+            in_step.wait().await;
         }
         let quarters: Vec<_> = memory
             .chunks(memory.len().div_ceil(4).max(1))
@@ -99,7 +106,7 @@ pub async fn run<S: Scene>(
         let (early, late) = (quarters.get(1), quarters.last());
         let is_flat = early
             .zip(late)
-            .is_none_or(|(early, late)| *late.start() <= early.end() + MOST_GROWTH_KB);
+            .is_none_or(|(early, late)| *late.start() <= early.end() + most_growth);
         ensure!(is_flat, "{way:?}: memory grows");
 
         // A server on stdio ends with its session.

@@ -158,3 +158,29 @@ impl Outline {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_id_is_found_behind_any_text_however_it_arrives(
+            id in r#"[a{}\[\]"\\é]{0,6}"#,
+            text in r#"[a{}\[\]"\\,:é\n]{0,30}"#,
+            piece in 1..9_usize,
+        ) {
+            let line = json!({"method": "ping", "params": {&text: [&text, {"id": 1}]}, "id": id});
+            let mut outline = Outline::default();
+            line.to_string().as_bytes().chunks(piece).for_each(|bytes| outline.feed(bytes));
+            let answer = outline.answer(ErrorData::parse_error("", None));
+            let is_found = matches!(answer, Some(Line::Refusal(_, Some(RequestId::String(found)))) if *found == id);
+            prop_assert!(is_found);
+        }
+    }
+}
