@@ -243,7 +243,7 @@ impl<S: Scene> Stage<'_, S> {
             "no {shows:?} in {}",
             outcome.text
         );
-        sample.links_listed = outcome.text.matches(r#""url""#).count();
+        sample.links_listed = outcome.text.matches(r#""url":"#).count();
         if runner == Runner::Tap {
             let exchanges = self.tap.since(started);
             sample.requests = exchanges.len();
