@@ -10,6 +10,7 @@ use std::{pin::pin, sync::Arc};
 use bytes::Bytes;
 use futures_util::future::maybe_done;
 use mcp_kit::ToolError;
+use tokio::sync::Semaphore;
 
 pub(crate) use self::files::{Source, stored_formats};
 pub use self::isolation::run_converter;
@@ -29,11 +30,25 @@ use crate::{
     mirror::{intact, off_thread},
 };
 
+/// Each reading holds a whole file in memory, and any number of clients may ask at once.
+const MAX_READINGS: usize = 8;
+
 /// The converter, and the texts that it made last.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Reader {
     converter: Converter,
     recent: Recent,
+    readings: Semaphore,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self {
+            converter: Converter::default(),
+            recent: Recent::default(),
+            readings: Semaphore::new(MAX_READINGS),
+        }
+    }
 }
 
 /// The text of one saved file.
@@ -68,6 +83,7 @@ pub(crate) async fn text(
     wanted: Option<Source>,
 ) -> Result<Reading, ToolError> {
     let Linkwarden { api, reader, .. } = service;
+    let _turn = reader.readings.acquire().await;
     // The likely file is fetched beside the link, but awaited only if the link confirms the guess.
     let guess = wanted.unwrap_or(Source::Readable);
     let mut guessed = pin!(maybe_done(files::fetch(api, id, guess.format())));
@@ -117,6 +133,7 @@ pub(crate) async fn picture(
     let Some(format) = link.image_format() else {
         return Err(files::no_image(link));
     };
+    let _turn = service.reader.readings.acquire().await;
     let outcome = match files::fetch(&service.api, link.id, format).await? {
         Ok(file) => service
             .reader
