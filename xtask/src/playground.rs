@@ -1,5 +1,7 @@
 //! Both stand-ins, filled with a small invented library and pad.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use sandbox::{linkwarden, rustpad, sample};
 use serde_json::json;
@@ -47,16 +49,19 @@ pub(crate) async fn run() -> Result<()> {
     } = Servers::build(Build::Debug)?;
     let playground = Playground::start().await?;
     let entry = |command, prefix| {
-        let settings = playground
+        let settings: BTreeMap<_, _> = playground
             .settings()
             .into_iter()
-            .filter(|(name, _)| name.starts_with(prefix));
-        json!({"command": command, "env": settings.map(|(name, value)| (name.to_owned(), value.into())).collect::<serde_json::Map<_, _>>()})
+            .filter(|(name, _)| name.starts_with(prefix))
+            .collect();
+        json!({"command": command, "env": settings})
     };
-    let configuration = json!({"mcpServers": {"rustpad": entry(&rustpad, "RUSTPAD"), "linkwarden": entry(&linkwarden, "LINKWARDEN")}});
-    println!(
-        "The stand-ins are up, with an invented library and the pad \"{PAD_ID}\".\n\nFor an MCP client:\n\n{configuration:#}"
-    );
+    let configuration = json!({"mcpServers": {
+        "rustpad": entry(&rustpad, "RUSTPAD"),
+        "linkwarden": entry(&linkwarden, "LINKWARDEN"),
+    }});
+    println!("The stand-ins are up, with an invented library and the pad \"{PAD_ID}\".");
+    println!("\nFor an MCP client:\n\n{configuration:#}");
     println!(
         "\nFor a shell, where `{} tools` and `{} tools` are a start:\n",
         servers::RUSTPAD,

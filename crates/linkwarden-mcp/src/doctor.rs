@@ -36,7 +36,8 @@ async fn version(api: &Api) -> Check {
         Ok(Some(found)) if found < Version::TAG_AND_WORKER_READS => Check::warn(
             SUBJECT,
             format!(
-                "Linkwarden {found} works, but lacks routes that some tools need. Upgrade it to {} or later for all of them.",
+                "Linkwarden {found} works, but lacks routes that some tools need. \
+                 Upgrade it to {} or later for all of them.",
                 Version::TAG_AND_WORKER_READS
             ),
         ),
@@ -51,7 +52,8 @@ async fn meilisearch(api: &Api) -> Check {
         Ok(false) => Check::pass(SUBJECT, "Off. This server's search does not need it."),
         Err(ApiError::Internal(_)) => Check::warn(
             SUBJECT,
-            "Linkwarden's own text search fails. Check that Meilisearch is running and that Linkwarden's worker has built its index.",
+            "Linkwarden's own text search fails. \
+             Check that Meilisearch is running and that Linkwarden's worker has built its index.",
         ),
         Err(error) => Check::fail(SUBJECT, error.to_string()),
     }

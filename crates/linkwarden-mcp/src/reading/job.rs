@@ -56,7 +56,8 @@ pub(super) enum Failure {
     #[error("is too large or complex: converting it takes too much memory")]
     OutOfMemory,
     #[error(
-        "could not be converted, because this server cannot start its own executable ({0}); if that was replaced or moved, restart the server"
+        "could not be converted, because this server cannot start its own executable ({0}); \
+         if that was replaced or moved, restart the server"
     )]
     NoProcess(String),
 }

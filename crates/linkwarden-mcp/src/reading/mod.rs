@@ -230,6 +230,10 @@ fn stranded_article(link: &Link) -> Result<Arc<Text>, Unusable> {
         source: Source::Readable,
         body: body.ok_or(Unusable::Missing)?.to_owned(),
         byline: None,
-        gaps: Some("the article's file is missing, so this is its plain text, which Linkwarden may have shortened".to_owned()),
+        gaps: Some(
+            "the article's file is missing, so this is its plain text, \
+             which Linkwarden may have shortened"
+                .to_owned(),
+        ),
     }))
 }

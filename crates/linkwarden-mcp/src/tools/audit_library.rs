@@ -197,7 +197,8 @@ fn listing(audit: &Audit<'_>, section: Section, after: u32, whole: bool) -> Outp
         ),
         Section::UnusedTags => Some("Pass `tag_names` to organize_tags as `delete`."),
         Section::SingleUseTags => Some(
-            "Pass chosen `tag_names` to organize_tags as `delete`; its delete_max_links=1 removes all these and the unused.",
+            "Pass chosen `tag_names` to organize_tags as `delete`; \
+             its delete_max_links=1 removes all these and the unused.",
         ),
         Section::Untagged | Section::Unfiled => {
             Some("organize_links tags and files them, each `id` as `link_id`.")

@@ -95,7 +95,8 @@ impl Tool for ExportLinks {
         if let Some((index, skip)) = next {
             let cursor = Cursor::new(&export, index, skip, newest);
             let rest = format!(
-                "the file so far holds {index} of {total} links; for the rest, call again with the same arguments and cursor=\"{cursor}\""
+                "the file so far holds {index} of {total} links; \
+                 for the rest, call again with the same arguments and cursor=\"{cursor}\""
             );
             document = document
                 .field("next_cursor", cursor)

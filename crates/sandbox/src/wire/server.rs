@@ -92,6 +92,8 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start<S: Service>(service: Arc<S>) -> Result<Self> {
+        // Tests run dozens of stand-ins at once, and a shell on macOS allows only 256 descriptors.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
         let wire = Arc::new(Wire::default());
         let (front, url) = listen()?;
         let (side, direct_url) = listen()?;
