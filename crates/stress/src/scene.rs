@@ -1,6 +1,6 @@
 //! What a server's tests tell the drivers about their service.
 
-use std::fmt::Debug;
+use std::{fmt::Debug, time::Duration};
 
 use anyhow::Result;
 use harness::{Client, Program};
@@ -30,6 +30,8 @@ pub trait Scene: Sized {
     const QUICK_SAMPLE: usize;
     /// The most memory that the server may take under any fault.
     const MOST_MEMORY: u64;
+    /// How long the server waits for one answer, and so how long a fault may hold up a call.
+    const DEADLINE: Duration;
 
     /// A fault that only this service can have.
     type Mishap: Copy + Debug;

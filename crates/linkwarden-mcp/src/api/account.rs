@@ -1,11 +1,11 @@
 //! The account and the instance.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use mcp_kit::upstream::Method;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use tokio::sync::OnceCell;
 
 use super::{Account, Api, ApiError, UserId, Version, WorkerStats};
 
@@ -15,7 +15,7 @@ const VERSION_LIFETIME: Duration = Duration::from_secs(10 * 60);
 /// Answers that are not worth a request each time.
 #[derive(Debug, Default)]
 pub(super) struct Remembered {
-    user_id: OnceCell<UserId>,
+    user_id: OnceLock<UserId>,
     version: Mutex<Option<(Instant, Version)>>,
 }
 
@@ -30,10 +30,14 @@ impl Api {
         account
     }
 
-    /// The account's id, which is asked for once.
+    /// The account's id, which is remembered. Until then each caller asks for itself, so that none
+    /// waits on another's hung request.
     pub async fn user_id(&self) -> Result<UserId, ApiError> {
-        let ask = || async { self.account().await.map(|account| account.id) };
-        self.remembered.user_id.get_or_try_init(ask).await.copied()
+        if let Some(id) = self.remembered.user_id.get() {
+            return Ok(*id);
+        }
+        let id = self.account().await?.id;
+        Ok(*self.remembered.user_id.get_or_init(|| id))
     }
 
     /// The instance's version, if it gives one that can be read.

@@ -10,6 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::sync::Semaphore;
 
 use super::account::Remembered;
+use super::silence::Silence;
 use super::{ApiError, Record};
 
 /// The routes of one instance, as one account. Cheap to clone.
@@ -19,6 +20,7 @@ pub struct Api {
     pub(super) remembered: Arc<Remembered>,
     slots: Option<Arc<Semaphore>>,
     deadline: Option<Duration>,
+    silence: Option<Arc<Silence>>,
 }
 
 /// Linkwarden has two envelopes, and some routes changed theirs between versions.
@@ -41,6 +43,7 @@ impl Api {
             remembered: Arc::default(),
             slots: None,
             deadline: None,
+            silence: None,
         }
     }
 
@@ -60,6 +63,19 @@ impl Api {
         }
     }
 
+    /// The same routes, for one call that sends nothing more once Linkwarden has fallen silent.
+    pub fn until_silent(&self) -> Self {
+        Self {
+            silence: Some(Arc::default()),
+            ..self.clone()
+        }
+    }
+
+    /// See [`Api::until_silent`].
+    pub fn has_given_up(&self) -> bool {
+        self.silence.as_deref().is_some_and(Silence::has_fallen)
+    }
+
     /// Starts a request to `path` under `/api/v1`.
     pub(super) fn request(&self, method: Method, path: &str) -> Request {
         let request = self.upstream.request(method, &format!("/api/v1{path}"));
@@ -75,7 +91,14 @@ impl Api {
             Some(slots) => slots.acquire().await.ok(),
             None => None,
         };
-        Ok(request.send().await?)
+        if self.has_given_up() {
+            return Err(ApiError::GivenUp);
+        }
+        let reply = request.send().await;
+        if let Some(silence) = &self.silence {
+            silence.note(&reply);
+        }
+        Ok(reply?)
     }
 
     /// The reply, if its status is a success.

@@ -1,6 +1,7 @@
 //! Why a route failed, and what that says about a write.
 
 use std::fmt;
+use std::time::Duration;
 
 use mcp_kit::upstream::{Failure, HttpError, StatusCode};
 
@@ -12,6 +13,12 @@ pub enum ApiError {
     /// Linkwarden's own answer never came.
     #[error(transparent)]
     Http(#[from] HttpError),
+    /// A write was not waited for any longer, and may still be under way.
+    #[error("Linkwarden did not answer within {} s. It may be overloaded.", .0.as_secs())]
+    Overdue(Duration),
+    /// The request was not sent, because an earlier one of this call met only silence.
+    #[error("Linkwarden stopped answering. Run this again later.")]
+    GivenUp,
     /// The token is wrong, expired or revoked.
     #[error(
         "Linkwarden does not accept the access token. Create one under Settings → Access Tokens \
@@ -47,24 +54,22 @@ impl ApiError {
     pub fn may_have_landed(&self) -> bool {
         match self {
             Self::Http(error) => error.may_have_landed(),
-            Self::Internal(_) => true,
+            Self::Overdue(_) | Self::Internal(_) => true,
             _ => false,
         }
     }
 
     /// Whether Linkwarden may still be at work on the request, so that a read proves nothing.
     pub fn may_land_later(&self) -> bool {
-        matches!(self, Self::Http(error) if error.may_have_landed())
+        self.may_have_landed() && !matches!(self, Self::Internal(_))
     }
 
     /// Whether the next request is likely to fail too, whatever it asks.
     pub fn is_outage(&self) -> bool {
-        matches!(self, Self::Http(_) | Self::BadToken)
-    }
-
-    /// Whether the request took its whole deadline.
-    pub fn is_timeout(&self) -> bool {
-        matches!(self, Self::Http(error) if matches!(error.failure(), Failure::TimedOut(_)))
+        matches!(
+            self,
+            Self::Http(_) | Self::Overdue(_) | Self::GivenUp | Self::BadToken
+        )
     }
 
     /// An unknown route gives a web page with status 404.

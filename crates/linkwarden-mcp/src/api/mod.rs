@@ -10,6 +10,7 @@ mod link_writes;
 mod links;
 mod meilisearch;
 mod records;
+mod silence;
 mod tags;
 mod version;
 

@@ -191,7 +191,7 @@ async fn carry_out(
     drop(held);
 
     let leftovers = reversal::leftovers(plan, &outcomes);
-    if !leftovers.is_empty() && !reader.call.is_cancelled() {
+    if !leftovers.is_empty() && !reader.call.is_cancelled() && !reader.api.has_given_up() {
         let removed = remove_leftovers(reader, &leftovers)
             .await
             .unwrap_or_default();

@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
         Self {
             service,
             call,
-            api: service.api.limited_to(SIDE_BY_SIDE),
+            api: service.api.limited_to(SIDE_BY_SIDE).until_silent(),
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{
     Client, Lease, SocketError,
@@ -19,8 +19,9 @@ use crate::pad::{
     log::{Author, Snapshot},
 };
 
-const ACK_PATIENCE: Duration = Duration::from_secs(10);
 const INQUIRY_PATIENCE: Duration = Duration::from_secs(5);
+/// With less time left, a look could end in giving up on a sound connection.
+const LAST_LOOK: Duration = Duration::from_millis(500);
 const INQUIRY_PAUSE: Duration = Duration::from_millis(25);
 
 pub(crate) enum Delivery {
@@ -53,13 +54,15 @@ enum Trace {
 }
 
 impl Client {
-    /// Sends an edit of `base`, which must be a text of this writer's log.
+    /// Sends an edit of `base`, which must be a text of this writer's log, and knows what it
+    /// can of its fate by `deadline`.
     pub(crate) async fn deliver(
         &self,
         id: &PadId,
         lease: Lease,
         base: &Snapshot,
         edit: &Edit,
+        deadline: Instant,
     ) -> Delivery {
         let Some(sender) = lease.me().filter(|_| !lease.has_ended()) else {
             return Delivery::Lost;
@@ -76,7 +79,7 @@ impl Client {
             )
             .await;
         let acknowledged = lease.wait(|status| status.own_edit.filter(|&index| index >= revision));
-        if let Ok(Ok(index)) = timeout(ACK_PATIENCE, acknowledged).await {
+        if let Ok(Ok(index)) = timeout_at(answer_due(deadline), acknowledged).await {
             return Delivery::Landed { lease, index };
         }
         lease.abandon(SocketError::Dropped);
@@ -92,19 +95,23 @@ impl Client {
             revision,
             inserted: inserted.into(),
         };
-        match timeout(INQUIRY_PATIENCE, self.inquire(id, &sent)).await {
-            Ok(Ok(delivery)) => delivery,
-            Ok(Err(error)) => Delivery::Unknown(Doubt::Unreachable(error)),
-            Err(_) => Delivery::Unknown(Doubt::Pending),
-        }
+        let deadline = deadline.min(Instant::now() + INQUIRY_PATIENCE);
+        self.inquire(id, &sent, deadline)
+            .await
+            .unwrap_or_else(|error| Delivery::Unknown(Doubt::Unreachable(error)))
     }
 
-    async fn inquire(&self, id: &PadId, sent: &Sent) -> Result<Delivery, SocketError> {
+    async fn inquire(
+        &self,
+        id: &PadId,
+        sent: &Sent,
+        deadline: Instant,
+    ) -> Result<Delivery, SocketError> {
         // The notice that the sender has left can overtake its last edit, so absence counts
         // only on the look after.
         let mut was_gone = false;
         loop {
-            let lease = self.open(id).await?;
+            let lease = self.open_as(id, Role::Reader, deadline).await?;
             match sent.trace(&lease).await {
                 Trace::At(index) => return Ok(Delivery::Landed { lease, index }),
                 Trace::Reset => return Ok(Delivery::Unknown(Doubt::Reset)),
@@ -112,6 +119,9 @@ impl Client {
                 Trace::None {
                     sender_is_gone: true,
                 } => was_gone = true,
+                Trace::None { .. } if Instant::now() + LAST_LOOK > deadline => {
+                    return Ok(Delivery::Unknown(Doubt::Pending));
+                }
                 Trace::None {
                     sender_is_gone: false,
                 } => sleep(INQUIRY_PAUSE).await,
@@ -128,28 +138,48 @@ impl Client {
         lease: Lease,
         language: &str,
     ) -> Result<Lease, SocketError> {
-        if self.send_language(&lease, language).await.is_ok() {
+        let deadline = self.deadline();
+        if self
+            .send_language(&lease, language, answer_due(deadline))
+            .await
+            .is_ok()
+        {
             return Ok(lease);
         }
-        let lease = self.open_to_write(id).await?;
+        let lease = self.open_to_write(id, deadline).await?;
         if lease.pad.lock().await.language.as_deref() != Some(language) {
-            self.send_language(&lease, language).await?;
+            self.send_language(&lease, language, deadline).await?;
         }
         Ok(lease)
     }
 
-    async fn send_language(&self, lease: &Lease, language: &str) -> Result<(), SocketError> {
+    async fn send_language(
+        &self,
+        lease: &Lease,
+        language: &str,
+        due: Instant,
+    ) -> Result<(), SocketError> {
         let before = lease.status().languages;
         lease
             .send_as(self.profile.program, &Outgoing::SetLanguage(language))
             .await;
-        // The pong shows that ours was read, since the echo could be someone else's.
-        lease.sync(Role::Writer).await?;
-        let echoed = lease.wait(|status| (status.languages > before).then_some(()));
-        timeout(ACK_PATIENCE, echoed)
+        let echoed = async {
+            // The pong shows that ours was read, since the echo could be someone else's.
+            lease.sync(Role::Writer).await?;
+            lease
+                .wait(|status| (status.languages > before).then_some(()))
+                .await
+        };
+        let silent = SocketError::TimedOut(self.profile.deadline);
+        timeout_at(due, echoed)
             .await
-            .unwrap_or(Err(SocketError::TimedOut(ACK_PATIENCE)))
+            .unwrap_or_else(|_| Err(lease.abandon(silent)))
     }
+}
+
+/// Leaves a third of the time for finding out, should no answer come.
+fn answer_due(deadline: Instant) -> Instant {
+    deadline - deadline.duration_since(Instant::now()) / 3
 }
 
 struct Sent {

@@ -14,9 +14,9 @@ pub(crate) enum SocketError {
     #[error("Rustpad, or a proxy in front of it, closed the pad's WebSocket. Try again.")]
     Dropped,
     #[error(
-        "Rustpad did not finish answering on the pad's WebSocket within {} s. \
+        "Rustpad did not finish answering on the pad's WebSocket within {:.0} s. \
          It may be overloaded; try again.",
-        .0.as_secs()
+        .0.as_secs_f32()
     )]
     TimedOut(Duration),
     #[error(

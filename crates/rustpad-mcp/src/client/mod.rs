@@ -17,7 +17,7 @@ use mcp_kit::{
     upstream::{HttpError, Method, StatusCode},
 };
 use serde::Deserialize;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use self::{connection::Role, pool::Pool};
 pub(crate) use self::{
@@ -88,12 +88,21 @@ impl Client {
 
     /// A connection that has every edit which Rustpad had accepted when this was called.
     pub(crate) async fn open(&self, id: &PadId) -> Result<Lease, SocketError> {
-        self.open_as(id, Role::Reader).await
+        self.open_as(id, Role::Reader, self.deadline()).await
     }
 
     /// As [`Self::open`], for a connection that is about to write.
-    pub(crate) async fn open_to_write(&self, id: &PadId) -> Result<Lease, SocketError> {
-        self.open_as(id, Role::Writer).await
+    pub(crate) async fn open_to_write(
+        &self,
+        id: &PadId,
+        deadline: Instant,
+    ) -> Result<Lease, SocketError> {
+        self.open_as(id, Role::Writer, deadline).await
+    }
+
+    /// When a wait that begins now must end.
+    pub(crate) fn deadline(&self) -> Instant {
+        Instant::now() + self.profile.deadline
     }
 
     /// Waits, through any number of dropped sockets, until the pad's text is not `version`.
@@ -117,8 +126,13 @@ impl Client {
         }
     }
 
-    async fn open_as(&self, id: &PadId, role: Role) -> Result<Lease, SocketError> {
-        let deadline = self.profile.deadline;
+    async fn open_as(
+        &self,
+        id: &PadId,
+        role: Role,
+        deadline: Instant,
+    ) -> Result<Lease, SocketError> {
+        let patience = deadline.duration_since(Instant::now());
         let attempts = async {
             for _ in 1..OPEN_ATTEMPTS {
                 match self.try_open(id, role).await {
@@ -128,9 +142,9 @@ impl Client {
             }
             self.try_open(id, role).await
         };
-        timeout(deadline, attempts)
+        timeout_at(deadline, attempts)
             .await
-            .unwrap_or_else(|_| Err(self.pool.give_up_on(id, deadline)))
+            .unwrap_or_else(|_| Err(self.pool.give_up_on(id, patience)))
     }
 
     async fn try_open(&self, id: &PadId, role: Role) -> Result<Lease, SocketError> {

@@ -53,6 +53,7 @@ impl Seen {
 pub struct When {
     to_skip: usize,
     prefix: String,
+    only_writes: bool,
     onwards: bool,
 }
 
@@ -67,6 +68,7 @@ impl When {
         Self {
             to_skip: n.saturating_sub(1),
             prefix: String::new(),
+            only_writes: false,
             onwards: false,
         }
     }
@@ -79,6 +81,14 @@ impl When {
         }
     }
 
+    /// Counts only requests that can change something.
+    pub fn of_writes(self) -> Self {
+        Self {
+            only_writes: true,
+            ..self
+        }
+    }
+
     /// Goes on for every later request too, until [`Wire::heal`].
     pub fn onwards(self) -> Self {
         Self {
@@ -87,8 +97,8 @@ impl When {
         }
     }
 
-    fn is_due(&mut self, line: &str) -> bool {
-        if !line.starts_with(&self.prefix) {
+    fn is_due(&mut self, seen: &Seen) -> bool {
+        if !seen.line().starts_with(&self.prefix) || (self.only_writes && !seen.is_write()) {
             return false;
         }
         let due = self.to_skip == 0;
@@ -166,10 +176,9 @@ impl Wire {
     /// Logs a request and says what is to happen to it.
     fn admit(&self, seen: Seen) -> Option<Action> {
         let mut state = self.0.lock();
-        let line = seen.line();
         let mut due = None;
         state.rules.retain_mut(|(when, action)| {
-            if !when.is_due(&line) {
+            if !when.is_due(&seen) {
                 return true;
             }
             due.get_or_insert_with(|| action.clone());

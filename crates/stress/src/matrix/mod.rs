@@ -25,6 +25,10 @@ const LANES_OF_SAMPLE: usize = 16;
 const LANES_OF_WHOLE: usize = 200;
 /// The sample floods one case in this many.
 const FLOOD_EVERY: usize = 4;
+/// For the requests that come before the one that hangs. Any further wait is longer.
+const LEEWAY: Duration = Duration::from_secs(2);
+/// How often a trial that was only late is run again.
+const SECOND_CHANCES: usize = 2;
 
 /// Fails if the server lists a tool that has no case.
 pub async fn check_every_tool_has_a_case(scene: &impl Scene) -> Result<()> {
@@ -63,20 +67,28 @@ pub async fn run<S: Scene>(set_up: impl AsyncFn() -> Result<S>) -> Result<()> {
     fastrand::Rng::with_seed(1).shuffle(&mut trials);
 
     let processor = Semaphore::new(BUSY);
-    let results: Vec<_> = stream::iter(&trials)
-        .map(async |trial| {
-            let result = AssertUnwindSafe(trial.run(&set_up, &processor))
-                .catch_unwind()
-                .await;
-            let result = result.unwrap_or_else(|_| Err(anyhow!("an assertion failed")));
-            (
-                trial,
-                result.inspect_err(|error| eprintln!("FAILED {trial}: {error:#}")),
-            )
-        })
-        .buffer_unordered(lanes)
-        .collect()
-        .await;
+    let run_all = async |trials: Vec<_>| -> Vec<_> {
+        stream::iter(trials)
+            .map(async |trial| (trial, attempt(trial, &set_up, &processor).await))
+            .buffer_unordered(lanes)
+            .collect()
+            .await
+    };
+    let is_late = |usage: &Usage| usage.time > S::DEADLINE + LEEWAY;
+    let mut results = run_all(trials.iter().collect()).await;
+    // A busy machine can make any call late, but not the same one every time.
+    for _ in 0..SECOND_CHANCES {
+        let late = results.extract_if(.., |(_, result)| result.as_ref().is_ok_and(is_late));
+        let mut again = run_all(late.map(|(trial, _)| trial).collect()).await;
+        results.append(&mut again);
+    }
+    for (trial, result) in &mut results {
+        if let Some(usage) = result.as_ref().ok().filter(|usage| is_late(usage)) {
+            let error = anyhow!("it took {:.1?}", usage.time);
+            eprintln!("FAILED {trial}: {error}");
+            *result = Err(error);
+        }
+    }
 
     let passed = || {
         results
@@ -89,7 +101,7 @@ pub async fn run<S: Scene>(set_up: impl AsyncFn() -> Result<S>) -> Result<()> {
             .max()
             .unwrap_or_default();
         eprintln!(
-            "{} of {size} trials; at most {memory} MB and {:.0?} ({slowest})",
+            "{} of {size} trials; at most {memory} MB and {:.1?} ({slowest})",
             trials.len(),
             usage.time
         );
@@ -100,6 +112,19 @@ pub async fn run<S: Scene>(set_up: impl AsyncFn() -> Result<S>) -> Result<()> {
         "{failures} trials failed. To run one again, put its name in {SELECTION}."
     );
     Ok(())
+}
+
+async fn attempt<S: Scene>(
+    trial: &Trial<'_, S>,
+    set_up: impl AsyncFn() -> Result<S>,
+    processor: &Semaphore,
+) -> Result<Usage> {
+    let result = AssertUnwindSafe(trial.run(set_up, processor))
+        .catch_unwind()
+        .await;
+    result
+        .unwrap_or_else(|_| Err(anyhow!("an assertion failed")))
+        .inspect_err(|error| eprintln!("FAILED {trial}: {error:#}"))
 }
 
 /// What one faulty call took.

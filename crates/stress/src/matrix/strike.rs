@@ -1,6 +1,6 @@
 //! The things that can go wrong in one call.
 
-use sandbox::{Fault, When};
+use sandbox::{Fault, Seen, When};
 
 use crate::{Cost, Scene};
 
@@ -15,6 +15,8 @@ pub(super) enum Strike<Mishap> {
     Onwards(usize, Fault),
     /// A refusal that repeats the secrets. Unlike the body of a 500, it is quoted.
     Echo(usize),
+    /// No write is answered or carried out, from the write of this number on, while reads go through.
+    WritesHang(usize),
     Own(Mishap),
     /// Between an earlier call and this one.
     RestartBeforeCall,
@@ -22,8 +24,11 @@ pub(super) enum Strike<Mishap> {
 }
 
 impl<Mishap: Copy> Strike<Mishap> {
-    /// All that can meet a call which makes this many requests.
-    pub(super) fn all<S: Scene<Mishap = Mishap>>(requests: usize, asks: bool) -> Vec<(Self, Cost)> {
+    /// All that can meet a call which makes these requests.
+    pub(super) fn all<S: Scene<Mishap = Mishap>>(
+        requests: &[Seen],
+        asks: bool,
+    ) -> Vec<(Self, Cost)> {
         let mut all = vec![(Self::RestartBeforeCall, Cost::Quick)];
         all.extend(asks.then_some((Self::RestartBeforeApproval, Cost::Quick)));
         all.extend(
@@ -31,7 +36,9 @@ impl<Mishap: Copy> Strike<Mishap> {
                 .into_iter()
                 .map(|(mishap, cost)| (Self::Own(mishap), cost)),
         );
-        for request in 1..=requests {
+        let writes = requests.iter().filter(|request| request.is_write());
+        all.extend((1..=writes.count()).map(|write| (Self::WritesHang(write), Cost::Stall)));
+        for request in 1..=requests.len() {
             all.push((Self::Echo(request), Cost::Quick));
             for fault in Fault::ALL {
                 let strikes = [Self::Once(request, fault), Self::Onwards(request, fault)];
@@ -51,6 +58,9 @@ impl<Mishap: Copy> Strike<Mishap> {
                 let token = scene.token().unwrap_or_default();
                 let body = format!("Not for {PROXY_SECRET} with Bearer {token}").leak();
                 wire.inject(When::nth(request), Fault::Reply { status: 403, body });
+            }
+            Self::WritesHang(write) => {
+                wire.inject(When::nth(write).of_writes().onwards(), Fault::NoAnswer)
             }
             Self::Own(mishap) => scene.suffer(mishap),
             Self::RestartBeforeCall => scene.restart(),

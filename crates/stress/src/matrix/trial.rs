@@ -77,7 +77,7 @@ impl<S: Scene> fmt::Display for Trial<'_, S> {
 
 impl<'a, S: Scene> Trial<'a, S> {
     pub(super) fn all(baseline: &'a Baseline) -> Vec<Self> {
-        let strikes = Strike::all::<S>(baseline.requests.len(), baseline.asks);
+        let strikes = Strike::all::<S>(&baseline.requests, baseline.asks);
         strikes
             .into_iter()
             .map(|(strike, cost)| Self {

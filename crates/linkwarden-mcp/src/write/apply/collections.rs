@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use super::outcome::settle;
+use super::read_back::{Unconfirmed, settle, watch};
 use super::{Failure, Made, Outcome, Run};
 use crate::api::{ApiError, Collection, CollectionFields, CollectionId, Feed, FeedId, Version};
 use crate::library::fold::caseless;
@@ -36,14 +36,12 @@ impl Run<'_> {
         {
             return Ok(Outcome::Needless(existing.into()));
         }
-        let sent = self
-            .api
-            .create_collection(&CollectionFields {
-                parent,
-                ..fields.clone()
-            })
-            .await;
-        let created = settle(sent, async {
+        let fields = CollectionFields {
+            parent,
+            ..fields.clone()
+        };
+        let write = self.api.create_collection(&fields);
+        let created = settle(write, async {
             Ok(self
                 .witness
                 .collections_to_edit()
@@ -78,22 +76,27 @@ impl Run<'_> {
                 .all(|member| now.members.contains(member))
         };
         let is_done = |now: &Collection| CollectionFields::of(now) == *fields && keeps_members(now);
-        let error = match self.api.update_collection(before, fields).await {
-            Ok(now) if is_done(&now) => return Ok(now.into()),
-            Err(error) if !error.may_have_landed() => return Err(error.into()),
-            other => other.err(),
+        // Lost members cannot wait for the deadline either: putting them back takes time too.
+        let is_conclusive = |now: &Option<Collection>| {
+            now.as_ref()
+                .is_some_and(|now| is_done(now) || !keeps_members(now))
         };
-        let now = self.reread(before.id).await;
+        let write = self.api.update_collection(before, fields);
+        let (error, now) = match watch(write, self.reread(before.id), is_conclusive).await {
+            Ok(now) if is_done(&now) => return Ok(now.into()),
+            Ok(_) => (None, self.reread(before.id).await.ok()),
+            Err(Unconfirmed { error, seen }) => (Some(error), seen),
+        };
         let failure = match &error {
-            Some(error) => Failure::of_write(error, now.is_ok()),
+            Some(error) => Failure::of_write(error, now.is_some()),
             None => Failure::new(
                 Status::Unknown,
                 "Linkwarden reported success, but the collection differs from what was sent.",
             ),
         };
-        match now {
-            Ok(Some(now)) if is_done(&now) => Ok(now.into()),
-            Ok(Some(now)) if !keeps_members(&now) => {
+        match now.flatten() {
+            Some(now) if is_done(&now) => Ok(now.into()),
+            Some(now) if !keeps_members(&now) => {
                 Err(self.restore_members(before, now, failure).await)
             }
             _ => Err(failure),
@@ -135,12 +138,16 @@ impl Run<'_> {
     }
 
     pub(super) async fn delete_collection(&self, id: CollectionId) -> Result<Made, Failure> {
-        let sent = self.api.delete_collection(id).await;
-        let broke_off = matches!(sent, Err(ApiError::Internal(_)));
-        let gone = settle(sent, async {
-            Ok(self.reread(id).await?.is_none().then_some(()))
-        })
-        .await;
+        let gone = async { Ok(self.reread(id).await?.is_none().then_some(())) };
+        let sent = watch(self.api.delete_collection(id), gone, Option::is_some).await;
+        let broke_off = matches!(
+            sent,
+            Err(Unconfirmed {
+                error: ApiError::Internal(_),
+                ..
+            })
+        );
+        let gone = sent.or_else(Unconfirmed::found);
         gone.map(|()| Made::Nothing)
             .map_err(|failure| match broke_off {
                 // Linkwarden deletes from the leaves up, and not in one transaction.
@@ -183,16 +190,21 @@ impl Run<'_> {
         };
         let reports_errors = self.api.is_at_least(Version::FEED_ERRORS).await?;
         // What cannot be read as a feed is stored all the same.
-        let unread = match self.api.create_feed(name, url, collection).await {
-            Err(error @ ApiError::Internal(_)) => match stored().await {
-                Ok(Some(feed)) => feed,
-                other => return Err(Failure::of_write(&error, other.is_ok())),
-            },
+        let write = self.api.create_feed(name, url, collection);
+        let unread = match watch(write, stored(), Option::is_some).await {
+            Err(Unconfirmed {
+                error: ApiError::Internal(_),
+                seen: Some(Some(feed)),
+            }) => feed,
             Ok(made) if !reports_errors => match stored().await {
                 Ok(Some(feed)) if feed.last_build_date.is_none() => feed,
                 _ => return Ok(Made::Id(made.id.0)),
             },
-            sent => return settle(sent, stored()).await.map(|feed| Made::Id(feed.id.0)),
+            sent => {
+                return sent
+                    .or_else(Unconfirmed::found)
+                    .map(|feed| Made::Id(feed.id.0));
+            }
         };
         let why = "Linkwarden could not read a feed at that URL. Check that it is RSS or Atom.";
         Err(match self.delete_feed(unread.id).await {
@@ -209,7 +221,7 @@ impl Run<'_> {
     }
 
     pub(super) async fn delete_feed(&self, id: FeedId) -> Result<Made, Failure> {
-        let sent = self.api.delete_feed(id).await;
+        let write = self.api.delete_feed(id);
         let gone = async {
             Ok(self
                 .witness
@@ -219,6 +231,6 @@ impl Run<'_> {
                 .all(|feed| feed.id != id)
                 .then_some(()))
         };
-        settle(sent, gone).await.map(|()| Made::Nothing)
+        settle(write, gone).await.map(|()| Made::Nothing)
     }
 }

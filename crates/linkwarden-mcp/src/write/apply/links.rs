@@ -1,6 +1,9 @@
 //! Applying and verifying changes to links and their highlights.
 
-use super::outcome::{judge, settle};
+use std::collections::HashMap;
+
+use super::outcome::judge;
+use super::read_back::{Unconfirmed, settle, watch};
 use super::{Failure, Made, Outcome, Outcomes, Run};
 use crate::api::{
     ApiError, ArchiveState, BulkEdit, BulkTarget, Highlight, HighlightFields, HighlightId, Link,
@@ -22,8 +25,7 @@ impl Run<'_> {
             .clone()
             .in_collection(earlier.collection(creation.fields.collection)?);
         let naming = self.claim_tag_names(&creation.new_tags).await;
-        let sent = self.api.create_link(&fields).await;
-        drop(naming);
+        let write = self.api.create_link(&fields);
         // Copies of one URL are made one after another, so that each can be told from the last.
         let needs = self
             .plan
@@ -36,7 +38,7 @@ impl Run<'_> {
             _ => None,
         });
         let newer_than = twins.max().max(creation.newer_than);
-        let link = settle(sent, async {
+        let link = settle(write, async {
             let filter = LinkFilter {
                 collection: Some(fields.collection),
                 ..LinkFilter::default()
@@ -47,6 +49,7 @@ impl Run<'_> {
                 .find(|link| link.url == fields.as_stored().url && Some(link.id) > newer_than))
         })
         .await?;
+        drop(naming);
         // Creation takes no pin or icon, and fills in an empty title.
         if creation.restores.is_none() || LinkFields::of(&link) == fields.as_stored() {
             return Ok(Outcome::Done(link.into()));
@@ -116,27 +119,26 @@ impl Run<'_> {
     async fn put(&self, link: &Link, owner: UserId, fields: &LinkFields) -> Result<Link, Failure> {
         let me = self.plan.me;
         // A member's reply leaves out the pin, and after pinning the tags too.
-        let sent = match (fields.pinned != link.pinned, owner == me) {
-            (true, true) => self.api.pin_link(link.id, owner, fields, me).await,
-            (true, false) => self
-                .api
-                .pin_link(link.id, owner, fields, me)
-                .await
-                .map(|_| Link {
-                    pinned: fields.pinned,
-                    ..link.clone()
-                }),
-            (false, _) => self
-                .api
-                .update_link(link.id, owner, fields)
-                .await
-                .map(|new| Link {
+        let write = async {
+            if fields.pinned == link.pinned {
+                let new = self.api.update_link(link.id, owner, fields).await?;
+                return Ok(Link {
                     pinned: link.pinned,
                     ..new
-                }),
+                });
+            }
+            let new = self.api.pin_link(link.id, owner, fields, me).await?;
+            Ok(if owner == me {
+                new
+            } else {
+                Link {
+                    pinned: fields.pinned,
+                    ..link.clone()
+                }
+            })
         };
         let read = || async { if_found(self.witness.link_to_edit(link.id).await) };
-        let written = settle(sent, async {
+        let written = settle(write, async {
             Ok(read().await?.filter(|link| has(link, fields)))
         })
         .await?;
@@ -164,18 +166,24 @@ impl Run<'_> {
             fields: LinkFields::of(&edit.before),
         };
         let targets: Vec<_> = edits.iter().map(target).collect();
-        let error = self.api.update_links(&targets, bulk).await.err();
         let ids: Vec<_> = targets.iter().map(|target| target.id).collect();
-        let now = read_links(
-            if error.is_some() {
-                &self.witness
-            } else {
-                self.api
-            },
-            &ids,
-        )
-        .await
-        .ok();
+        let edited = |edit: &LinkEdit, now: &HashMap<LinkId, Link>| {
+            let place = earlier.collection(edit.after.collection).ok()?;
+            let link = now.get(&edit.before.id)?;
+            has(link, &edit.after.clone().in_collection(place)).then(|| Made::from(link.clone()))
+        };
+        let read_back = || read_links(&self.witness, &ids);
+        let sent = watch(self.api.update_links(&targets, bulk), read_back(), |now| {
+            edits.iter().all(|edit| edited(edit, now).is_some())
+        });
+        let (error, now) = match sent.await {
+            Ok(()) => (None, read_links(self.api, &ids).await.ok()),
+            Err(Unconfirmed {
+                error: error @ ApiError::Refused { .. },
+                ..
+            }) => (Some(error), read_back().await.ok()),
+            Err(Unconfirmed { error, seen }) => (Some(error), seen),
+        };
         let outcome = |edit: &&LinkEdit| match (&now, &error) {
             (Some(now), _) if !now.contains_key(&edit.before.id) => Outcome::Failed(
                 Failure::of_write(&ApiError::NotFound(Record::Link(edit.before.id)), true),
@@ -185,29 +193,14 @@ impl Run<'_> {
                 Status::Unknown,
                 format!("{error} Which links changed could not be read back."),
             )),
-            _ => {
-                let is_done = |link: &&Link| {
-                    earlier
-                        .collection(edit.after.collection)
-                        .is_ok_and(|place| has(link, &edit.after.clone().in_collection(place)))
-                };
-                judge(
-                    error.as_ref(),
-                    now.as_ref().map(|now| {
-                        now.get(&edit.before.id)
-                            .filter(is_done)
-                            .cloned()
-                            .map(Made::from)
-                    }),
-                )
-            }
+            _ => judge(error.as_ref(), now.as_ref().map(|now| edited(edit, now))),
         };
         edits.iter().map(outcome).collect()
     }
 
     pub(super) async fn delete_links(&self, links: &[&Link]) -> Vec<Outcome> {
         let ids: Vec<_> = links.iter().map(|link| link.id).collect();
-        let sent = self.api.delete_links(&ids).await;
+        let write = self.api.delete_links(&ids);
         // All go or none, so one tells for all.
         let all_gone = async {
             let Some(first) = ids.first() else {
@@ -217,38 +210,36 @@ impl Run<'_> {
                 .is_none()
                 .then_some(()))
         };
-        let outcome = settle(sent, all_gone)
+        let outcome = settle(write, all_gone)
             .await
             .map_or_else(Outcome::Failed, |()| Outcome::Done(Made::Nothing));
         vec![outcome; links.len()]
     }
 
     pub(super) async fn rearchive(&self, link: &Link) -> Result<Made, Failure> {
-        let sent = self.api.rearchive_link(link.id).await;
+        let write = self.api.rearchive_link(link.id);
         let requeued = async {
             Ok(was_requeued(link, &self.witness.link_to_edit(link.id).await?).then_some(()))
         };
-        settle(sent, requeued).await.map(|()| Made::Nothing)
+        settle(write, requeued).await.map(|()| Made::Nothing)
     }
 
     pub(super) async fn delete_archives(&self, links: &[&Link]) -> Vec<Outcome> {
         let ids: Vec<_> = links.iter().map(|link| link.id).collect();
+        let requeued = |link: &Link, now: &HashMap<LinkId, Link>| {
+            let now = now.get(&link.id)?;
+            was_requeued(link, now).then_some(Made::Nothing)
+        };
+        let sent = watch(
+            self.api.delete_archives(&ids),
+            read_links(&self.witness, &ids),
+            |now| links.iter().all(|link| requeued(link, now).is_some()),
+        );
         // The reply comes before the deletion, so there is nothing yet to verify a success by.
-        let Err(error) = self.api.delete_archives(&ids).await else {
+        let Err(Unconfirmed { error, seen: now }) = sent.await else {
             return vec![Outcome::Done(Made::Nothing); links.len()];
         };
-        let now = if error.may_have_landed() {
-            read_links(&self.witness, &ids).await.ok()
-        } else {
-            None
-        };
-        let seen = |link: &Link| {
-            now.as_ref().map(|now| {
-                now.get(&link.id)
-                    .filter(|now| was_requeued(link, now))
-                    .map(|_| Made::Nothing)
-            })
-        };
+        let seen = |link: &Link| now.as_ref().map(|now| requeued(link, now));
         links
             .iter()
             .map(|link| judge(Some(&error), seen(link)))
@@ -260,7 +251,7 @@ impl Run<'_> {
         link: LinkId,
         fields: &HighlightFields,
     ) -> Result<Made, Failure> {
-        let sent = self.api.put_highlight(link, fields).await;
+        let write = self.api.put_highlight(link, fields);
         // Linkwarden trims the passage, and keeps the old one when it updates a highlight.
         let is_it = |highlight: &Highlight| {
             HighlightFields {
@@ -269,7 +260,7 @@ impl Run<'_> {
             } == *fields
         };
         let found = async { Ok(self.witness.highlights(link).await?.into_iter().find(is_it)) };
-        settle(sent, found)
+        settle(write, found)
             .await
             .map(|highlight| Made::Id(highlight.id.0))
     }
@@ -279,7 +270,7 @@ impl Run<'_> {
         link: LinkId,
         id: HighlightId,
     ) -> Result<Made, Failure> {
-        let sent = self.api.delete_highlight(id).await;
+        let write = self.api.delete_highlight(id);
         let gone = async {
             Ok(self
                 .witness
@@ -289,7 +280,7 @@ impl Run<'_> {
                 .all(|highlight| highlight.id != id)
                 .then_some(()))
         };
-        settle(sent, gone).await.map(|()| Made::Nothing)
+        settle(write, gone).await.map(|()| Made::Nothing)
     }
 }
 

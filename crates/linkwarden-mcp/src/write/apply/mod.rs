@@ -4,6 +4,7 @@ mod collections;
 mod jobs;
 mod links;
 mod outcome;
+mod read_back;
 mod tags;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -13,15 +14,14 @@ use futures_util::{StreamExt, stream};
 
 use self::jobs::Job;
 pub(super) use self::outcome::{Failure, Made, Outcome, Outcomes};
+pub(super) use self::read_back::READ_BACK_DEADLINE;
 use super::change::{Change, Step, StepId};
 use super::flow::Cleared;
 use super::reader::{SIDE_BY_SIDE, read_links};
 use super::{Plan, Reader, Writes};
-use crate::api::{Api, LinkFields};
+use crate::api::{Api, ApiError, LinkFields};
 use crate::mirror::Touched;
 
-/// After a write has failed, finding out what became of it must not take as long again.
-pub(super) const READ_BACK_DEADLINE: Duration = Duration::from_secs(5);
 /// Once a plan's reads are older than this, a link is read again just before it is written.
 const FRESH_FOR: Duration = Duration::from_secs(3);
 /// After this many requests in a row without an answer, the rest is not attempted.
@@ -31,7 +31,7 @@ const OUTAGES_TO_STOP: usize = 4;
 struct Run<'a> {
     plan: &'a Plan,
     api: &'a Api,
-    /// For reading back after a failure.
+    /// For reading back. It has slots of its own, since hung writes may hold all of the others.
     witness: Api,
     writes: &'a Writes,
     /// The count of attempts to make a collection, as far as this run knows what they made.
@@ -46,7 +46,7 @@ pub(super) async fn all(reader: &Reader<'_>, cleared: &Cleared) -> Outcomes {
     let run = Run {
         plan,
         api: &reader.api,
-        witness: reader.api.within(READ_BACK_DEADLINE),
+        witness: (reader.service.api.limited_to(SIDE_BY_SIDE)).within(READ_BACK_DEADLINE),
         writes: &reader.service.writes,
         collections_seen: AtomicU64::new(plan.collections_made),
         outages: AtomicUsize::new(0),
@@ -120,7 +120,7 @@ impl Run<'_> {
     ) -> Vec<(StepId, Outcome)> {
         let steps = job.steps();
         if let Some(reason) = self.reason_to_stop(reader) {
-            return all_failing(&steps, &Failure::not_attempted(reason));
+            return all_failing(&steps, &reason);
         }
         let changes = || {
             steps
@@ -144,15 +144,8 @@ impl Run<'_> {
         } else {
             self.perform_if_unchanged(reader, &steps, earlier).await
         };
-        let any_failure = |is: fn(&Failure) -> bool| {
-            outcomes
-                .iter()
-                .any(|(_, outcome)| matches!(outcome, Outcome::Failed(failure) if is(failure)))
-        };
-        // A second deadline would outlast most clients' patience, and the account would be lost.
-        if any_failure(|failure| failure.is_silence) {
-            self.has_stopped.store(true, Ordering::Relaxed);
-        } else if !any_failure(|failure| failure.is_outage) {
+        let is_outage = |(_, outcome): &(StepId, Outcome)| matches!(outcome, Outcome::Failed(failure) if failure.is_outage);
+        if !outcomes.iter().any(is_outage) {
             self.outages.store(0, Ordering::Relaxed);
         } else if self.outages.fetch_add(1, Ordering::Relaxed) + 1 >= OUTAGES_TO_STOP {
             self.has_stopped.store(true, Ordering::Relaxed);
@@ -160,12 +153,12 @@ impl Run<'_> {
         outcomes
     }
 
-    fn reason_to_stop(&self, reader: &Reader<'_>) -> Option<&'static str> {
+    fn reason_to_stop(&self, reader: &Reader<'_>) -> Option<Failure> {
         if reader.call.is_cancelled() {
-            return Some("The call was cancelled.");
+            return Some(Failure::not_attempted("The call was cancelled."));
         }
         let has_stopped = self.has_stopped.load(Ordering::Relaxed);
-        has_stopped.then_some("Linkwarden stopped answering. Run this again later.")
+        has_stopped.then(|| ApiError::GivenUp.into())
     }
 
     /// Leaves out the links that were edited elsewhere since they were read. An update would
@@ -187,7 +180,7 @@ impl Run<'_> {
             Err(error) => return all_failing(steps, &error.into()),
         };
         if let Some(reason) = self.reason_to_stop(reader) {
-            return all_failing(steps, &Failure::not_attempted(reason));
+            return all_failing(steps, &reason);
         }
         let (unchanged, changed): (Vec<_>, Vec<_>) = steps.iter().partition(|step| {
             link_of(step).is_none_or(|link| {

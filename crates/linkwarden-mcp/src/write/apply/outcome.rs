@@ -67,8 +67,6 @@ pub(in crate::write) struct Failure {
     pub status: Status,
     pub message: String,
     pub(super) is_outage: bool,
-    /// A write took its whole deadline, and could not be read back either.
-    pub(super) is_silence: bool,
 }
 
 impl Failure {
@@ -77,7 +75,6 @@ impl Failure {
             status,
             message: message.into(),
             is_outage: false,
-            is_silence: false,
         }
     }
 
@@ -104,20 +101,19 @@ impl Failure {
         };
         let (status, message) = match error {
             ApiError::NotFound(_) => (Status::NotFound, error.to_string()),
+            ApiError::GivenUp => (Status::NotAttempted, error.to_string()),
             _ if !error.may_have_landed() || (absent && !error.may_land_later()) => {
                 (Status::Failed, error.to_string())
             }
-            _ if absent => unknown(
-                "The outcome is unknown: the change did not show just afterwards, but may still \
-                 arrive.",
-            ),
+            _ if absent => {
+                unknown("The outcome is unknown: the change did not show, but may still arrive.")
+            }
             _ => unknown("The outcome is unknown, and could not be read back."),
         };
         Self {
             status,
             message,
             is_outage: error.is_outage(),
-            is_silence: error.is_timeout() && !absent,
         }
     }
 }
@@ -125,25 +121,14 @@ impl Failure {
 /// For a failed read, or a write that provably did not land.
 impl From<ApiError> for Failure {
     fn from(error: ApiError) -> Self {
+        let status = match error {
+            ApiError::GivenUp => Status::NotAttempted,
+            _ => Status::Failed,
+        };
         Self {
             is_outage: error.is_outage(),
-            ..Self::new(Status::Failed, error.to_string())
+            ..Self::new(status, error.to_string())
         }
-    }
-}
-
-/// The result of a write. If that may have landed without a good answer, `read_back` is awaited to
-/// look for its effect. It is never sent again.
-pub(super) async fn settle<T>(
-    sent: Result<T, ApiError>,
-    read_back: impl Future<Output = Result<Option<T>, ApiError>>,
-) -> Result<T, Failure> {
-    match sent {
-        Err(error) if error.may_have_landed() => match read_back.await {
-            Ok(found) => found.ok_or_else(|| Failure::of_write(&error, true)),
-            Err(_) => Err(Failure::of_write(&error, false)),
-        },
-        other => other.map_err(|error| Failure::of_write(&error, false)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Applying and verifying changes to tags.
 
-use super::outcome::{judge, settle};
+use super::outcome::judge;
+use super::read_back::{Unconfirmed, settle, watch};
 use super::{Failure, Made, Outcome, Run};
 use crate::api::{ApiError, Tag, TagId, TagSettings, Version};
 use crate::library::fold::caseless;
@@ -29,19 +30,21 @@ impl Run<'_> {
             .iter()
             .map(|(name, _)| name.trim().to_owned())
             .collect();
-        let naming = self.claim_tag_names(&names).await;
-        let sent = self.api.put_tags(wanted).await;
-        drop(naming);
         let find = |tags: &[Tag], (name, settings): &(&str, Option<TagSettings>)| {
             let is_it = |tag: &&Tag| {
                 tag.name == name.trim() && settings.is_none_or(|settings| settings == tag.settings)
             };
             tags.iter().find(is_it).map(|tag| Made::Id(tag.id.0))
         };
+        let has_all = |tags: &Vec<Tag>| wanted.iter().all(|one| find(tags, one).is_some());
+        let read_back = || self.own_tags_named(&names);
+        let naming = self.claim_tag_names(&names).await;
+        let sent = watch(self.api.put_tags(wanted), read_back(), has_all).await;
+        drop(naming);
         let (error, tags) = match sent {
-            Ok(tags) if wanted.iter().all(|one| find(&tags, one).is_some()) => (None, Some(tags)),
-            Err(error) if !error.may_have_landed() => (Some(error), None),
-            other => (other.err(), self.own_tags_named(&names).await.ok()),
+            Ok(tags) if has_all(&tags) => (None, Some(tags)),
+            Ok(_) => (None, read_back().await.ok()),
+            Err(Unconfirmed { error, seen }) => (Some(error), seen),
         };
         wanted
             .iter()
@@ -50,7 +53,7 @@ impl Run<'_> {
     }
 
     pub(super) async fn rename_tag(&self, tag: &Tag, name: &str) -> Result<Made, Failure> {
-        let sent = self.api.rename_tag(tag.id, name).await;
+        let write = self.api.rename_tag(tag.id, name);
         let renamed = async {
             Ok(self
                 .own_tags_named(&[name.to_owned()])
@@ -58,12 +61,12 @@ impl Run<'_> {
                 .into_iter()
                 .find(|now| now.id == tag.id))
         };
-        settle(sent, renamed).await.map(|tag| Made::Id(tag.id.0))
+        settle(write, renamed).await.map(|tag| Made::Id(tag.id.0))
     }
 
     pub(super) async fn merge_tags(&self, ids: &[TagId], name: &str) -> Result<Made, Failure> {
         let _naming = self.claim_tag_names(&[name]).await;
-        let sent = self.api.merge_tags(ids, name).await;
+        let write = self.api.merge_tags(ids, name);
         let merged = async {
             Ok(self
                 .own_tags_named(&[name.to_owned()])
@@ -71,13 +74,13 @@ impl Run<'_> {
                 .into_iter()
                 .find(|now| !ids.contains(&now.id)))
         };
-        settle(sent, merged).await.map(|tag| Made::Id(tag.id.0))
+        settle(write, merged).await.map(|tag| Made::Id(tag.id.0))
     }
 
     pub(super) async fn delete_tag(&self, tag: &Tag) -> Result<Made, Failure> {
-        let sent = self.api.delete_tag(tag.id).await;
+        let write = self.api.delete_tag(tag.id);
         let gone = async { Ok(self.remaining(&[tag]).await?.is_empty().then_some(())) };
-        settle(sent, gone).await.map(|()| Made::Nothing)
+        settle(write, gone).await.map(|()| Made::Nothing)
     }
 
     pub(super) async fn delete_tags(&self, tags: &[&Tag]) -> Vec<Outcome> {
@@ -87,10 +90,15 @@ impl Run<'_> {
             Err(error) => return vec![Outcome::Failed(error.into()); tags.len()],
         }
         let ids: Vec<_> = tags.iter().map(|tag| tag.id).collect();
-        let (error, remaining) = match self.api.delete_tags(&ids).await {
+        let sent = watch(
+            self.api.delete_tags(&ids),
+            self.remaining(tags),
+            Vec::is_empty,
+        );
+        let (error, remaining) = match sent.await {
             Ok(deleted) if deleted == ids.len() => (None, Some(Vec::new())),
-            Err(error) if !error.may_have_landed() => (Some(error), None),
-            other => (other.err(), self.remaining(tags).await.ok()),
+            Ok(_) => (None, self.remaining(tags).await.ok()),
+            Err(Unconfirmed { error, seen }) => (Some(error), seen),
         };
         let seen = |id: &TagId| {
             remaining

@@ -1,6 +1,6 @@
 //! A small library with one of everything, over several pages.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use harness::{Client, Program};
@@ -113,6 +113,7 @@ impl Scene for Library {
     const PREFIX: &str = "LINKWARDEN";
     const QUICK_SAMPLE: usize = 6;
     const MOST_MEMORY: u64 = 300 << 20;
+    const DEADLINE: Duration = Duration::from_secs(30);
 
     type Mishap = Infallible;
 

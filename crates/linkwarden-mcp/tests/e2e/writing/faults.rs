@@ -330,6 +330,29 @@ async fn a_batch_waits_out_only_one_deadline_of_silence() -> Result<()> {
 }
 
 #[tokio::test]
+async fn an_overdue_write_is_read_back_while_it_waits_and_may_still_answer() -> Result<()> {
+    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let id = desk.tagged(&[]).await?;
+    let write = stand_in.wire().hold(When::next().of_writes());
+    let answer_during_the_read_back = async {
+        write.reached().await?;
+        let read_back = stand_in.wire().hold(When::next());
+        read_back.reached().await?;
+        write.release();
+        anyhow::Ok(read_back)
+    };
+    let rename = desk
+        .client
+        .approved("update_link", json!({"link_id": id, "name": "New"}));
+
+    let (outcome, read_back) = tokio::join!(rename, answer_during_the_read_back);
+
+    read_back?.release();
+    assert_eq!(outcome.ok().record["link"]["name"], "New");
+    Ok(())
+}
+
+#[tokio::test]
 async fn an_undo_that_broke_off_can_be_finished_without_doubling_anything() -> Result<()> {
     let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
     let id = desk.me.link(NewLink::titled("Title").pinned()).await?;

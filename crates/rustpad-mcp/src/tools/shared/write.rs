@@ -19,9 +19,9 @@ use crate::{
     },
 };
 
-/// How often a change that provably did not land is sent, and for how long.
+/// How often a change that provably did not land is sent, and how much of the deadline must be left.
 const ATTEMPTS: usize = 3;
-const RETRY_FOR: Duration = Duration::from_secs(15);
+const TIME_FOR_AN_ATTEMPT: Duration = Duration::from_secs(3);
 /// A browser goes through the whole text for each splice, and would freeze on many more.
 const MAX_SPLICES: usize = 1_000;
 /// The most that Rustpad let a pad hold before February 2025.
@@ -87,10 +87,12 @@ impl Rustpad {
         input_bytes: usize,
         decide: impl Fn(&Pad) -> Result<Step<Plan, Change>, ToolError> + Send + Sync + 'static,
     ) -> Result<Step<Plan, Outcome>, ToolError> {
-        let (decide, started) = (Arc::new(decide), Instant::now());
-        let mut attempts = 0;
+        let decide = Arc::new(decide);
+        // All attempts share one deadline. It starts at the first, since a long log is slow to open.
+        let (mut attempts, mut shared_deadline) = (0, None);
         loop {
-            let lease = self.open_to_write(id, call).await?;
+            let open_by = shared_deadline.unwrap_or_else(|| self.client.deadline());
+            let lease = self.open_to_write(id, call, open_by).await?;
             let decide = Arc::clone(&decide);
             let prepared = lease
                 .with_pad(input_bytes, move |pad| prepare(pad, decide(pad)?))
@@ -102,7 +104,12 @@ impl Rustpad {
             let matches = change.matches;
             call.ensure_active()?;
             attempts += 1;
-            match self.client.deliver(id, lease, &base, &change.edit).await {
+            let deadline = *shared_deadline.get_or_insert_with(|| self.client.deadline());
+            match self
+                .client
+                .deliver(id, lease, &base, &change.edit, deadline)
+                .await
+            {
                 Delivery::Landed { lease, index } => {
                     let receipt = lease.with_pad(0, move |pad| {
                         Receipt::landed(&pad.log, base, &change, index)
@@ -114,7 +121,8 @@ impl Rustpad {
                     }));
                 }
                 Delivery::Unknown(doubt) => return Err(unknown(&doubt, &base)),
-                Delivery::Lost if attempts < ATTEMPTS && started.elapsed() < RETRY_FOR => {}
+                Delivery::Lost
+                    if attempts < ATTEMPTS && Instant::now() + TIME_FOR_AN_ATTEMPT < deadline => {}
                 Delivery::Lost => {
                     return Err(lost(base.version.chars + size.inserted - size.removed));
                 }
@@ -128,7 +136,7 @@ impl Rustpad {
         call: &Call,
         language: &str,
     ) -> Result<Outcome, ToolError> {
-        let lease = self.open_to_write(id, call).await?;
+        let lease = self.open_to_write(id, call, self.client.deadline()).await?;
         call.ensure_active()?;
         let lease = self
             .client
@@ -143,9 +151,14 @@ impl Rustpad {
             .await)
     }
 
-    async fn open_to_write(&self, id: &PadId, call: &Call) -> Result<Lease, ToolError> {
+    async fn open_to_write(
+        &self,
+        id: &PadId,
+        call: &Call,
+        deadline: Instant,
+    ) -> Result<Lease, ToolError> {
         tokio::select! {
-            opened = self.client.open_to_write(id) => opened.map_err(|error| ToolError::from(error).and(UNCHANGED)),
+            opened = self.client.open_to_write(id, deadline) => opened.map_err(|error| ToolError::from(error).and(UNCHANGED)),
             () = call.cancelled() => Err(ToolError::cancelled()),
         }
     }

@@ -1,5 +1,7 @@
 //! A pad with a short history, and a call of every tool on it.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use harness::{Client, Program};
 use sandbox::{
@@ -42,6 +44,7 @@ impl Scene for Pads {
     const PREFIX: &str = "RUSTPAD";
     const QUICK_SAMPLE: usize = 16;
     const MOST_MEMORY: u64 = 400 << 20;
+    const DEADLINE: Duration = Duration::from_secs(15);
 
     type Mishap = Mishap;
 
