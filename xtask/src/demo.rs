@@ -15,13 +15,8 @@ const ARTICLE: &str = "<h2>Why bread rises</h2><p>Wild yeast turns starch into g
 pub(crate) async fn run() -> Result<()> {
     let servers = Servers::build(Build::Debug)?;
     let playground = Playground::start().await?;
-    let program = |executable| {
-        let program = Program::new(executable).dialog(Dialog::Manual);
-        playground
-            .settings()
-            .into_iter()
-            .fold(program, |program, (name, value)| program.env(name, value))
-    };
+    let program =
+        |executable| playground.configure(Program::new(executable).dialog(Dialog::Manual));
     bookmarks(&program(servers.linkwarden).start().await?, &playground).await?;
     pad(&program(servers.rustpad).start().await?, &playground).await?;
     println!("\nTo try your own client on these stand-ins: cargo xtask sandbox");

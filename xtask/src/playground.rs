@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use harness::Program;
 use sandbox::{linkwarden, rustpad, sample};
 use serde_json::json;
 
@@ -13,7 +14,7 @@ pub(crate) const PAD_ID: &str = "notes";
 pub(crate) struct Playground {
     pub(crate) rustpad: rustpad::StandIn,
     pub(crate) linkwarden: linkwarden::StandIn,
-    token: String,
+    pub(crate) account: linkwarden::Account,
 }
 
 impl Playground {
@@ -26,17 +27,23 @@ impl Playground {
         Ok(Self {
             rustpad,
             linkwarden,
-            token: account.token,
+            account,
         })
     }
 
+    /// Points either server at the stand-ins.
+    pub(crate) fn configure(&self, program: Program) -> Program {
+        let settings = self.settings().into_iter();
+        settings.fold(program, |program, (name, value)| program.env(name, value))
+    }
+
     /// One environment that serves both programs.
-    pub(crate) fn settings(&self) -> [(&'static str, &str); 5] {
+    fn settings(&self) -> [(&'static str, &str); 5] {
         [
             ("RUSTPAD_URL", self.rustpad.url()),
             ("RUSTPAD_EXTRA_TOOLS", "true"),
             ("LINKWARDEN_URL", self.linkwarden.url()),
-            ("LINKWARDEN_TOKEN", &self.token),
+            ("LINKWARDEN_TOKEN", &self.account.token),
             ("LINKWARDEN_EXTRA_TOOLS", "true"),
         ]
     }

@@ -16,6 +16,7 @@ pub(crate) const LINKWARDEN: &str = "linkwarden-mcp";
 pub(crate) enum Build {
     Debug,
     Release,
+    ReleaseWithSymbols,
 }
 
 /// The paths of the freshly built executables.
@@ -42,7 +43,12 @@ impl Servers {
             "-p",
             LINKWARDEN,
         ]);
-        cargo.args((build == Build::Release).then_some("--release"));
+        cargo.args((build != Build::Debug).then_some("--release"));
+        if build == Build::ReleaseWithSymbols {
+            // Set for these packages alone, so that no dependency is built again.
+            let keep = |server| format!("--config=profile.release.package.{server}.strip=false");
+            cargo.args([RUSTPAD, LINKWARDEN].map(keep));
+        }
         let output = cargo
             .current_dir(root())
             .stderr(Stdio::inherit())

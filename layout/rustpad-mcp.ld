@@ -1,0 +1,1 @@
+SECTIONS { .text.common : { } } INSERT BEFORE .text;
