@@ -10,6 +10,7 @@ mod catalogue;
 mod cli;
 mod dispatch;
 mod mcp;
+mod offload;
 mod output;
 mod queue;
 mod redact;
@@ -24,7 +25,8 @@ pub use crate::{
     call::{Call, Surface},
     catalogue::{Catalogue, Changes, Prompt, PromptArgument, Resource},
     cli::run,
-    output::{Document, Output, Reply, Slice, ToolError, fitting, one_line},
+    offload::offload,
+    output::{Document, Output, Reply, Slice, ToolError, fitting, json_chars, one_line, shorten},
     schema::{Nullable, empty_counts},
     service::{Check, Profile, Service, Setup, TokenProfile},
     tool::{GuardedTool, Spec, Step, Tool},

@@ -5,7 +5,6 @@
 
 mod client;
 mod doctor;
-mod offload;
 mod pad;
 mod resource;
 mod tools;

@@ -233,6 +233,8 @@ impl<S: Scene> Stage<'_, S> {
         for step in &job.steps {
             let (tool, arguments) = (step.tool.unwrap_or(tool), (step.arguments)(&outcome));
             outcome = see_through(session, tool, arguments, &mut sample).await?;
+            let must_fail = job.is_refused && step.is_timed;
+            ensure!(outcome.is_error == must_fail, "{tool}: {}", outcome.text);
             if !step.is_timed {
                 (sample, started) = (Sample::default(), Instant::now());
             }
@@ -272,7 +274,6 @@ async fn see_through(
             sample.approvals += 1;
             continue;
         }
-        ensure!(!outcome.is_error, "{tool}: {}", outcome.text);
         sample.calls += 1;
         if outcome.record["incomplete"].is_null() {
             return Ok(outcome);

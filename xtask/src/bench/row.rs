@@ -110,6 +110,8 @@ pub(super) struct Job {
     pub(super) steps: Vec<Step>,
     /// A text that the last result must contain.
     pub(super) shows: String,
+    /// Whether the last result must be an error.
+    pub(super) is_refused: bool,
     pub(super) effects: Vec<Effect>,
     /// Rounds of requests. Those of one round go side by side.
     pub(super) floor: Vec<Vec<Bare>>,
@@ -157,6 +159,12 @@ impl Job {
     pub(super) fn shows(mut self, text: impl ToString) -> Self {
         self.shows = text.to_string();
         self
+    }
+
+    /// The last result must be an error that has this text.
+    pub(super) fn refused_with(mut self, text: &str) -> Self {
+        self.is_refused = true;
+        self.shows(text)
     }
 
     /// Afterwards, the reply to a GET of `path` must satisfy `holds`.

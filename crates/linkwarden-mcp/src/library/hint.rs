@@ -3,7 +3,8 @@
 //! The syntax of other search boxes is plain text here. It cannot be refused, since titles hold it
 //! too: `-draft` may mean "not draft", but `-O2` is a compiler's flag.
 
-use super::listed::shorten;
+use mcp_kit::shorten;
+
 use super::query::Query;
 
 const WORD_CHARS: usize = 40;

@@ -1,6 +1,7 @@
 //! Links and collections as they appear in a list.
 
 use jiff::tz::Offset;
+use mcp_kit::shorten;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -105,13 +106,5 @@ impl ListedCollection {
             is_public: collection.is_public,
             shared: !collection.members.is_empty(),
         }
-    }
-}
-
-/// `text`, or its first `max_chars` characters and an ellipsis.
-pub fn shorten(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}…", text[..end].trim_end()),
-        None => text.to_owned(),
     }
 }

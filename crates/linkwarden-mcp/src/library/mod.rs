@@ -1,5 +1,6 @@
 //! What can be known about a library without asking Linkwarden: names, duplicates and queries.
 
+pub mod brevity;
 pub mod duplicates;
 pub mod entry;
 pub mod fold;

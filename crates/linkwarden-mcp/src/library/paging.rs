@@ -8,6 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use itertools::Itertools;
 use mcp_kit::{ToolError, fitting};
 use serde::Serialize;
 
@@ -126,16 +127,14 @@ impl PageRequest {
         budget: usize,
         show: impl Fn(&T) -> Shown,
     ) -> Page<Shown> {
+        // One more than is asked for tells whether there are more.
         let mut rows: Vec<_> = rows
             .into_iter()
             .filter(|(place, _)| self.is_ahead(place))
+            .k_smallest_relaxed_by(self.limit + 1, |a, b| self.compare(&a.0, &b.0))
             .collect();
         let ahead = rows.len();
-        if ahead > self.limit {
-            rows.select_nth_unstable_by(self.limit, |a, b| self.compare(&a.0, &b.0));
-            rows.truncate(self.limit);
-        }
-        rows.sort_unstable_by(|a, b| self.compare(&a.0, &b.0));
+        rows.truncate(self.limit);
         let mut shown: Vec<_> = rows.iter().map(|(_, row)| show(row)).collect();
         shown.truncate(fitting(&shown, budget));
         rows.truncate(shown.len());

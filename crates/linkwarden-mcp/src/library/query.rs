@@ -3,11 +3,11 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
+use mcp_kit::shorten;
 
 use super::duplicates::{UrlKey, domain};
 use super::entry::Kind;
 use super::fold::fold;
-use super::listed::shorten;
 use crate::api::{CollectionId, TagId};
 
 /// Room for the longest URL that Linkwarden stores, and some filters.

@@ -15,6 +15,8 @@ pub struct Snapshot {
     pub tree: Arc<Tree>,
     /// The links, highest id first.
     pub links: Arc<[Arc<Entry>]>,
+    /// How many of them each collection holds.
+    counts: Arc<HashMap<CollectionId, u32>>,
 }
 
 impl Snapshot {
@@ -26,10 +28,28 @@ impl Snapshot {
         let mut links: Vec<_> = visible.collect();
         links.sort_by_key(|link| Reverse(link.id));
         links.dedup_by_key(|link| link.id);
+        let mut counts = HashMap::new();
+        for link in &links {
+            *counts.entry(link.collection_id).or_default() += 1;
+        }
         Self {
             tree,
             links: links.into(),
+            counts: Arc::new(counts),
         }
+    }
+
+    /// The same links under a later `tree`, unless that or the `newest` links show a change.
+    /// This takes no longer in a large library than in a small one.
+    pub fn confirmed_by(&self, tree: &Arc<Tree>, newest: &[Arc<Entry>]) -> Option<Self> {
+        let confirmed = Self {
+            tree: Arc::clone(tree),
+            ..self.clone()
+        };
+        let is_unchanged = self.links.starts_with(newest)
+            && self.counts.keys().all(|&id| tree.get(id).is_some())
+            && confirmed.miscounted().is_empty();
+        is_unchanged.then_some(confirmed)
     }
 
     /// Where the link with this id stands in [`Snapshot::links`].
@@ -55,12 +75,9 @@ impl Snapshot {
 
     /// The collections that hold another number of links than the tree says.
     pub fn miscounted(&self) -> HashSet<CollectionId> {
-        let mut counts: HashMap<CollectionId, u32> = HashMap::new();
-        for link in self.links.iter() {
-            *counts.entry(link.collection_id).or_default() += 1;
-        }
         let collections = self.tree.all().iter();
-        let wrong = collections.filter(|c| counts.get(&c.id).copied().unwrap_or(0) != c.link_count);
+        let wrong =
+            collections.filter(|c| self.counts.get(&c.id).copied().unwrap_or(0) != c.link_count);
         wrong.map(|collection| collection.id).collect()
     }
 
@@ -82,8 +99,8 @@ impl Snapshot {
             Arc::clone(old.filter(|old| old.is_same_as(link)).unwrap_or(link))
         });
         Self {
-            tree: Arc::clone(&self.tree),
             links: links.collect(),
+            ..self.clone()
         }
     }
 }

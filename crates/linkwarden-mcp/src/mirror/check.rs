@@ -71,6 +71,19 @@ pub(super) async fn check(
         return Ok(Checked::Failed);
     }
     let page_size = newest.links.len();
+    let passed = |snapshot| {
+        Ok(Checked::Passed(LibraryCopy {
+            snapshot,
+            page_size: Some(page_size),
+            checked: started,
+            ..*copy
+        }))
+    };
+    if outdated.is_empty()
+        && let Some(snapshot) = old.confirmed_by(&tree, &newest.links)
+    {
+        return passed(snapshot);
+    }
     fresh.extend(newest.links);
     fresh.extend(read_links(api, pushed_off).await?);
 
@@ -92,12 +105,7 @@ pub(super) async fn check(
         let is_reread = |link: &Entry| miscounted.contains(&link.collection_id);
         snapshot = snapshot.patched(Arc::clone(&tree), is_reread, reread.into_inner());
     }
-    Ok(Checked::Passed(LibraryCopy {
-        snapshot,
-        page_size: Some(page_size),
-        checked: started,
-        ..*copy
-    }))
+    passed(snapshot)
 }
 
 /// Those of `ids` that still exist.

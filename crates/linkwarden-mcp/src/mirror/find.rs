@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use mcp_kit::{Call, Surface, ToolError};
+use mcp_kit::{Call, Surface, ToolError, offload};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::time::Instant;
 
 use super::details::Detailing;
 use super::whole::Age;
-use super::{Mirror, narrow, off_thread};
+use super::{Mirror, narrow};
 use crate::api::Api;
 use crate::library::entry::Entry;
 use crate::library::matching::{ArticleHits, Matcher, matches};
@@ -184,7 +184,11 @@ impl Mirror {
             total,
             ..
         } = basis;
-        off_thread(move || {
+        let bytes = match in_content {
+            true => usize::MAX,
+            false => scan_bytes(searched.links.len()),
+        };
+        offload(bytes, move || {
             let hits = articles
                 .as_ref()
                 .map(|index| index.search(query.terms()))
@@ -204,7 +208,7 @@ impl Mirror {
                 articles,
             })
         })
-        .await?
+        .await
     }
 
     /// Reads enough of the library by the deadline, or else as much as it can.
@@ -249,7 +253,7 @@ impl Mirror {
         }
         // `reading` is still alive here, and with it the load.
         let mut basis = Basis::part(self.settle_for_part().ok_or_else(too_slow)?, None);
-        let Snapshot { tree, links } = &basis.snapshot;
+        let Snapshot { tree, links, .. } = &basis.snapshot;
         // The load has not ended, so something is left even if the counts have been reached.
         let left = tree.link_count().saturating_sub(links.len()).max(1);
         basis
@@ -257,6 +261,12 @@ impl Mirror {
             .fall_short("reading", left, tree.link_count());
         Ok(basis)
     }
+}
+
+/// How much text takes as long to go through as this many links, for [`offload`].
+pub(crate) fn scan_bytes(links: usize) -> usize {
+    const BYTES_PER_LINK: usize = 24;
+    links * BYTES_PER_LINK
 }
 
 /// The links that can still match, and so are worth further requests. Each says whether it does.

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use mcp_kit::ToolError;
 use parking_lot::Mutex;
 
-pub(crate) use find::{Archives, Coverage, Found, Search};
+pub(crate) use find::{Archives, Coverage, Found, Search, scan_bytes};
 pub(crate) use journal::Touched;
 pub(crate) use reads::{FirstLinks, blanked, first_links, intact, read_tree};
 

@@ -1,10 +1,9 @@
 //! `save_links`.
 
-use mcp_kit::{Spec, ToolError};
+use mcp_kit::{Spec, ToolError, shorten};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::library::listed::shorten;
 use crate::write::{BatchReport, Claim, Destination, NewLink, Plan, Reader, WriteTool};
 
 /// How much of a URL is repeated in its result.

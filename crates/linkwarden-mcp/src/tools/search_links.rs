@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mcp_kit::{Call, Spec, Tool, ToolError};
+use mcp_kit::{Call, Spec, Surface, Tool, ToolError, offload};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Linkwarden;
-use crate::api::{ApiError, CollectionId, Record, TagId};
+use crate::api::{ApiError, CollectionId, LinkId, Record, TagId};
 use crate::content::passages::best_passage;
+use crate::library::brevity::leave_out_descriptions;
 use crate::library::entry::Entry;
 use crate::library::hint;
 use crate::library::listed::ListedLink;
@@ -19,7 +20,7 @@ use crate::library::query::Query;
 use crate::library::rank::Ranking;
 use crate::library::spelling::{nearest, nearest_negated};
 use crate::library::words::words;
-use crate::mirror::{Archives, Coverage, Found, Search, off_thread};
+use crate::mirror::{Archives, Coverage, Found, Search, scan_bytes};
 
 const DEFAULT_LIMIT: usize = 25;
 const PASSAGE_CHARS: usize = 160;
@@ -41,7 +42,7 @@ pub(crate) struct Input {
     sort: Option<LinkOrder>,
     /// `next_cursor` of the last page; keep the other arguments.
     cursor: Option<String>,
-    /// Default 25.
+    /// Default: 25, with descriptions as far as there is room.
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
     /// Also match words in article text, with a passage per hit. Slow on first use.
@@ -56,6 +57,9 @@ pub(crate) struct Output {
     /// How many links match, on all pages.
     total: Option<usize>,
     links: Vec<ListedLink>,
+    /// The links that have a description for which there was no room. Give `limit` to get all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    description_left_out: Vec<LinkId>,
     next_cursor: Option<String>,
     /// The library's nearest spellings of what matched nothing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -114,12 +118,26 @@ impl Tool for SearchLinks {
             return Err(ApiError::NotFound(Record::Collection(id)).into());
         }
         let budget = call.budget();
-        off_thread(move || present(found, &query, order, &page, budget)).await
+        let is_brief = input.limit.is_none() && call.surface() != Surface::CommandLine;
+        // Passages and spellings take long even in a small library.
+        let bytes = match in_content || found.links.is_empty() {
+            true => usize::MAX,
+            false => scan_bytes(found.links.len()),
+        };
+        Ok(offload(bytes, move || {
+            let mut output = present(&found, &query, order, &page, budget);
+            if is_brief {
+                output.description_left_out =
+                    leave_out_descriptions(&mut output.links, &query, &found.searched);
+            }
+            output
+        })
+        .await)
     }
 }
 
 fn present(
-    found: Found,
+    found: &Found,
     query: &Query,
     order: LinkOrder,
     page: &PageRequest,
@@ -131,7 +149,7 @@ fn present(
         .iter()
         .map(|link| (order.place(link, &ranking), link));
     let page = page.cut(placed, budget, |link| ListedLink {
-        passage: passage(link, query, &found),
+        passage: passage(link, query, found),
         ..ListedLink::new(link, &found.searched.tree)
     });
     let (did_you_mean, hint) = match found.total {
@@ -145,13 +163,14 @@ fn present(
     Output {
         total: found.total,
         links: page.rows,
+        description_left_out: Vec::new(),
         // The links that are yet to be read could belong before any cursor.
         next_cursor: page
             .next_cursor
             .filter(|_| found.coverage.incomplete.is_none()),
         did_you_mean,
         hint: hint::warning(query).or(hint),
-        coverage: found.coverage,
+        coverage: found.coverage.clone(),
     }
 }
 

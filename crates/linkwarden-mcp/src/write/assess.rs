@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use mcp_kit::shorten;
+
 use super::Plan;
 use super::change::{Change, DoomedTree, LinkEdit, Ref};
 use super::stakes::{Kind, Stake, Tally, lost_settings, title_of};
 use crate::api::{
     ArchiveState, Collection, CollectionFields, Highlight, HighlightFields, Link, TagId,
 };
-use crate::library::listed::shorten;
 
 /// How much of a title is shown, to leave room on its line for what happens to the link.
 const TITLE_CHARS: usize = 40;

@@ -11,12 +11,17 @@ const RESULT_BUDGET: usize = 200_000;
 /// What a tool may fill, leaving room for the header, marker and cursor.
 pub(crate) const CONTENT_BUDGET: usize = RESULT_BUDGET - 4_000;
 
+/// The characters that `value` takes in a result.
+pub fn json_chars(value: &impl Serialize) -> usize {
+    serde_json::to_string(value).map_or(0, |json| json.chars().count())
+}
+
 /// How many of the first `items` fit into `budget` characters of JSON. Never none of some, so
 /// that paging moves on.
 pub fn fitting<T: Serialize>(items: &[T], budget: usize) -> usize {
     let mut left = budget;
     let fits = |item: &&T| {
-        let size = serde_json::to_string(item).map_or(0, |json| json.chars().count()) + ",".len();
+        let size = json_chars(item) + ",".len();
         left.checked_sub(size).map(|rest| left = rest).is_some()
     };
     items
@@ -79,12 +84,6 @@ fn longest_list(value: &mut Value) -> Option<(&str, &mut Vec<Value>)> {
             nested => longest_list(nested),
         });
     lists.max_by_key(|(_, list)| json_chars(list))
-}
-
-fn json_chars(list: &[Value]) -> usize {
-    list.iter()
-        .map(|item| item.to_string().chars().count() + ",".len())
-        .sum()
 }
 
 #[cfg(test)]

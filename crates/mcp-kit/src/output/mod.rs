@@ -10,7 +10,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub(crate) use self::{budget::CONTENT_BUDGET, document::Body};
-pub use self::{budget::fitting, document::Document, error::ToolError, slice::Slice};
+pub use self::{
+    budget::{fitting, json_chars},
+    document::Document,
+    error::ToolError,
+    slice::{Slice, shorten},
+};
 use crate::{redact::Redactor, schema};
 
 /// The field, or header line, that tells the model where a result's text comes from.

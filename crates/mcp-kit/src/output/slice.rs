@@ -44,6 +44,14 @@ impl<'a> Slice<'a> {
     }
 }
 
+/// `text`, or its first `max_chars` code points and an ellipsis.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    match split_at_char(text, max_chars) {
+        (whole, "") => whole.to_owned(),
+        (start, _) => format!("{start}…"),
+    }
+}
+
 pub(super) fn split_at_char(text: &str, chars: usize) -> (&str, &str) {
     let mut rest = text.chars();
     if let Some(last) = chars.checked_sub(1) {

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use mcp_kit::offload;
 use tokio::{
     sync::{Mutex, OwnedSemaphorePermit, mpsc, watch},
     task::AbortHandle,
@@ -20,12 +21,9 @@ use super::{
     socket::{self, Socket, Status},
     wire::{Carets, Outgoing},
 };
-use crate::{
-    offload::offload,
-    pad::{
-        Pad,
-        log::{Author, Snapshot},
-    },
+use crate::pad::{
+    Pad,
+    log::{Author, Snapshot},
 };
 
 /// A socket that has answered before and is now silent this long is taken for dead.

@@ -1,6 +1,7 @@
 //! Rustpad's protocol: two HTTP routes and a WebSocket per pad. It knows nothing of MCP.
 
 mod connection;
+mod decode;
 mod deliver;
 mod error;
 mod pool;

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use mcp_kit::{
-    Upstream,
+    Upstream, offload, shorten,
     upstream::{Method, Upgraded},
 };
 use tokio::{
@@ -22,12 +22,10 @@ use tokio_tungstenite::{
 
 use super::{
     SocketError,
-    wire::{self, Incoming, UserCursor, UserInfo},
+    decode::{self, Unreadable},
+    wire::{Incoming, UserCursor, UserInfo},
 };
-use crate::{
-    offload::offload,
-    pad::{Pad, id::PadId, log::Author, text::clip},
-};
+use crate::pad::{Pad, id::PadId, log::Author};
 
 /// The bytes of log that one socket takes in: about 1.7 million keystrokes.
 pub(super) const LOG_CEILING: usize = 64 << 20;
@@ -159,12 +157,12 @@ pub(super) fn take_in(
     mut status: Status,
 ) -> Result<Status, SocketError> {
     let crowded = |_| SocketError::Malformed("more people than any pad has");
-    // serde's own message would quote the pad.
-    let message = wire::parse(json, &mut pad.log).map_err(|error| match error.is_data() {
-        true => SocketError::Malformed(
-            "a message of another shape, or an edit that does not fit the text",
-        ),
-        false => SocketError::Malformed("not valid JSON"),
+    let message = decode::message(json, &mut pad.log).map_err(|why| {
+        SocketError::Malformed(match why {
+            Unreadable::NotJson => "not valid JSON",
+            Unreadable::OtherShape => "a message of another shape",
+            Unreadable::Misfit => "an edit that does not fit the text",
+        })
     })?;
     match message {
         Incoming::Identity(me) => status.me = status.me.or(Some(me)),
@@ -187,7 +185,7 @@ pub(super) fn take_in(
             status.log_bytes += json.len();
         }
         Incoming::Language(language) => {
-            pad.language = Some(clip(&language, MAX_LANGUAGE));
+            pad.language = Some(shorten(&language, MAX_LANGUAGE));
             status.languages += 1;
         }
         Incoming::UserInfo(UserInfo {

@@ -1,13 +1,16 @@
 //! Why a search found nothing. This only explains: no edit is ever made on a near match.
 
-use std::{cmp::Reverse, collections::HashMap, ops::Range};
+use std::{cmp::Reverse, ops::Range};
+
+use foldhash::HashMap;
+use mcp_kit::shorten;
 
 use super::{
     diff::{common_prefix, common_suffix},
     log::Log,
     runs,
     search::Haystack,
-    text::{clip, excerpt, fold_case, line_number, with_lf},
+    text::{excerpt, fold_case, line_number, with_lf},
     version::Version,
 };
 
@@ -185,7 +188,7 @@ fn first_difference(text: &str, search: &str, near: &Near) -> String {
 
 fn quote_start(text: &str) -> String {
     let line = text.split_inclusive('\n').next().unwrap_or_default();
-    quote(&clip(line, QUOTED), line.chars().next())
+    quote(&shorten(line, QUOTED), line.chars().next())
 }
 
 /// Quotes the blanks at the end of `text`, or else its last word.

@@ -2,12 +2,10 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
+use mcp_kit::shorten;
 use ropey::str_utils::char_to_byte_idx;
 
-use super::{
-    log::{Author, Log},
-    text::clip,
-};
+use super::log::{Author, Log};
 
 /// The connections to keep track of, and apart from them the names of those who left.
 const MAX_PEOPLE: usize = 2_000;
@@ -54,7 +52,7 @@ pub(crate) struct People {
 
 impl People {
     pub(crate) fn name(&mut self, who: Author, name: &str) -> Result<(), Crowded> {
-        self.person(who)?.name = Some(clip(name, MAX_NAME));
+        self.person(who)?.name = Some(shorten(name, MAX_NAME));
         Ok(())
     }
 

@@ -60,9 +60,16 @@ pub(crate) fn recent(log: &Log) -> (Vec<Listed>, usize) {
     let wipes = older.filter(|run| run.is_wipe()).take(EARLIER_WIPES);
     let mut rewind = log.rewind();
     let chosen = runs.iter().rev().take(RECENT_RUNS).chain(wipes);
+    // Most runs end where the next starts, and one digest serves both.
+    let mut last = (log.revision(), log.head().version);
+    let mut version_at = |revision| {
+        if revision != last.0 {
+            last = (revision, version_of(rewind.back_to(revision)));
+        }
+        last.1
+    };
     let listed = chosen.map(|&run| {
-        let after = version_of(rewind.back_to(run.end));
-        let before = version_of(rewind.back_to(run.start));
+        let (after, before) = (version_at(run.end), version_at(run.start));
         Listed { run, before, after }
     });
     (listed.collect(), runs.len())

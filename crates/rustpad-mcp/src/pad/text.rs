@@ -56,14 +56,6 @@ pub(super) fn fold_case(c: char) -> char {
     }
 }
 
-/// The first `max` code points, with an ellipsis if there were more.
-pub(crate) fn clip(text: &str, max: usize) -> String {
-    match text.char_indices().nth(max) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// A part of one line: all of it, or of a long line the stretch around `focus`.
 pub(super) struct Window {
     pub(super) range: Range<usize>,

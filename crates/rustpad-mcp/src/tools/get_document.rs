@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Document, Slice, Spec, Tool, ToolError};
+use mcp_kit::{Call, Document, Slice, Spec, Tool, ToolError, offload};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -13,7 +13,6 @@ use super::shared::{
 };
 use crate::{
     Rustpad,
-    offload::offload,
     pad::{
         find::find,
         text::{has_crlf, line_count},

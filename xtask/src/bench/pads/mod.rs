@@ -121,6 +121,12 @@ impl Pad {
         Job::call(self.with(arguments))
     }
 
+    /// A call that writes nothing, on the socket that an untimed one has opened.
+    fn again(&self, arguments: Value) -> Job {
+        let job = self.call(arguments);
+        self.over_socket(job.after("get_document_info", self.with(json!({}))), None)
+    }
+
     /// A call whose arguments come from the versions that an untimed append reports.
     fn after_append(&self, text: &str, arguments: impl Fn(&Value) -> Value + 'static) -> Job {
         let pad = Self {

@@ -14,6 +14,7 @@ type Row = row::Row<Pads>;
 
 const ADDED: &str = "One more line.\n";
 const OPEN: &str = "socket open";
+const EMPTY_VERSION: &str = "0-e3b0c44298fc";
 
 /// The rows that do not depend on a pad's size.
 pub(super) fn once() -> Vec<Row> {
@@ -129,25 +130,52 @@ pub(super) fn first_on_history() -> Vec<Row> {
 }
 
 pub(super) fn on_history() -> Vec<Row> {
-    let later = [
+    let recent = [
         Row::new("get_document_info", async |pads| {
             let pad = pads.pad().await?;
-            let job = pad
-                .call(json!({}))
-                .after("get_document_info", pad.with(json!({})));
-            Ok(pad.over_socket(job.shows(pad.text.chars().count()), None))
+            Ok(pad.again(json!({})).shows(pad.text.chars().count()))
         }),
         Row::new("append_to_document", append_again),
         Row::new("get_document_changes", changes),
         Row::new("revert_document", revert),
     ];
-    let later = later.map(|row| {
-        row.note(OPEN)
-            .extra()
-            .in_session()
-            .goals(goals::LATER_ON_HISTORY)
-    });
+    let later = recent.map(|row| row.note(OPEN)).into_iter();
+    let later = later
+        .chain(far_back())
+        .map(|row| row.extra().in_session().goals(goals::LATER_ON_HISTORY));
     first_on_history().into_iter().chain(later).collect()
+}
+
+/// Later calls that look through all of a log.
+fn far_back() -> [Row; 4] {
+    [
+        Row::new("get_document_changes", async |pads| {
+            let pad = pads.pad().await?;
+            let arguments = json!({"since_version": EMPTY_VERSION});
+            Ok(pad.again(arguments).shows("@@ -0,0 +1,"))
+        })
+        .note("since the empty text"),
+        Row::new("get_document_changes", async |pads| {
+            Ok(pads.pad().await?.again(json!({})).shows("version_before="))
+        })
+        .note("recent runs"),
+        Row::new("get_document", async |pads| {
+            let job = pads
+                .pad()
+                .await?
+                .again(json!({"version": "100-0123456789ab"}));
+            Ok(job.refused_with("not in this pad's log"))
+        })
+        .note("unknown version"),
+        Row::new("replace_in_document", async |pads| {
+            let pad = pads.pad().await?;
+            let longest = pad.text.lines().max_by_key(|line| line.len());
+            let search = longest.unwrap_or_default().replace(' ', "  ");
+            let job = pad.again(json!({"search": search, "replace": ""}));
+            Ok(job.refused_with("white space"))
+        })
+        .note("a near miss"),
+    ]
 }
 
 fn reworded(pad: &Pad) -> String {

@@ -1,5 +1,6 @@
 //! A pad's edit log: the present text, and the way back to every earlier one.
 
+mod checkpoints;
 mod recorder;
 
 use std::{
@@ -9,7 +10,8 @@ use std::{
 
 use ropey::Rope;
 
-pub(crate) use self::recorder::Recorder;
+use self::checkpoints::Checkpoints;
+pub(crate) use self::recorder::{Misfit, Recorder};
 use super::{buffer::Buffer, edit::Size, text::has_crlf, version::Version};
 
 /// The bytes that the search for one version may hash.
@@ -83,6 +85,7 @@ pub(crate) struct Log {
     /// What each step inserted or removed, end to end.
     step_texts: String,
     text: Rope,
+    checkpoints: Checkpoints,
     head: OnceLock<Arc<Snapshot>>,
     /// Whether CRLF was inserted since the last operation that kept nothing.
     crlf_inserted: bool,
@@ -107,6 +110,7 @@ impl Log {
             + size_of_val(self.steps.as_slice())
             + self.step_texts.len()
             + 2 * self.text.len_bytes()
+            + self.checkpoints.footprint()
     }
 
     pub(crate) fn head(&self) -> Arc<Snapshot> {
@@ -257,6 +261,10 @@ pub(super) struct Rewind<'a> {
 
 impl Rewind<'_> {
     pub(super) fn back_to(&mut self, revision: usize) -> &Rope {
+        let nearer = self.log.checkpoints.first_in(revision..self.revision);
+        if let Some((revision, text)) = nearer {
+            (self.revision, self.buffer) = (revision, Buffer::new(text));
+        }
         self.log.undo(
             self.log.step_range(revision..self.revision),
             &mut self.buffer,

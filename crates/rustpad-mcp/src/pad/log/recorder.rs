@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::{Author, Entry, Log, Step};
+use super::{Author, Entry, Log, Step, checkpoints::Effort};
 use crate::pad::{buffer::Buffer, text::has_crlf};
 
 /// An operation that does not fit the text.
@@ -81,6 +81,12 @@ impl Recorder<'_> {
         });
         self.log.crlf_inserted &= take(&mut self.keeps_text);
         self.log.crlf_inserted |= take(&mut self.inserts_crlf);
+        let log = &mut *self.log;
+        let effort = Effort::of(log.steps.len(), log.step_texts.len());
+        if log.checkpoints.is_due(effort) {
+            log.checkpoints
+                .add(log.entries.len(), self.buffer.rope(), effort);
+        }
         Ok(())
     }
 

@@ -20,6 +20,27 @@ fn the_newest_match_of_a_version_counts() {
 }
 
 #[test]
+fn every_text_of_a_long_log_can_be_read_back() {
+    let (mut log, mut texts) = (Log::default(), Vec::new());
+    for keystroke in 0..15_000 {
+        if keystroke % 97 == 0 {
+            texts.push(log.head());
+        }
+        splice_somewhere(
+            &mut log,
+            keystroke * 31,
+            usize::from(keystroke % 3 == 0),
+            "é",
+        );
+    }
+    let mut rewind = log.rewind();
+    for earlier in texts.iter().rev() {
+        assert_eq!(log.at(earlier.revision).text, earlier.text);
+        assert_eq!(*rewind.back_to(earlier.revision), earlier.text);
+    }
+}
+
+#[test]
 fn a_log_continues_only_its_own_past() {
     let log = |texts: &[(u64, &str)]| {
         let mut log = Log::default();

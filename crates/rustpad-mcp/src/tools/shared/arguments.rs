@@ -2,19 +2,13 @@
 
 use std::fmt::Display;
 
-use mcp_kit::ToolError;
+use mcp_kit::{ToolError, shorten};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
     Rustpad,
-    pad::{
-        MAX_CHARS,
-        id::PadId,
-        language,
-        text::{clip, with_lf},
-        version::Version,
-    },
+    pad::{MAX_CHARS, id::PadId, language, text::with_lf, version::Version},
 };
 
 /// The pad's id or share link.
@@ -65,7 +59,7 @@ pub(in crate::tools) fn text(name: &str, input: String) -> Result<String, ToolEr
 }
 
 pub(in crate::tools) fn language(input: &str) -> Result<&'static str, ToolError> {
-    language::resolve(&clip(input, 60)).map_err(|problem| bad("language", problem))
+    language::resolve(&shorten(input, 60)).map_err(|problem| bad("language", problem))
 }
 
 fn bad(name: &str, problem: impl Display) -> ToolError {

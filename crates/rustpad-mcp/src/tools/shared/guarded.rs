@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Approval, Call, Question, Service, Step, ToolError, Undo};
+use mcp_kit::{Approval, Call, Question, Service, Step, ToolError, Undo, shorten};
 
 use super::{
     refusals::{self, UNCHANGED},
@@ -16,7 +16,6 @@ use crate::{
         Pad,
         draft::{Change, Draft, OnOverlap, Stale},
         id::PadId,
-        text::clip,
         version::Version,
     },
 };
@@ -131,7 +130,7 @@ fn decide(
     let size = size_within_limit(&head, &change.edit)?;
     let mut text = format!(
         "{preface}{action} pad {}. This removes {} of its {} characters and inserts {}.",
-        clip(&id.to_string(), ID_IN_QUESTION),
+        shorten(&id.to_string(), ID_IN_QUESTION),
         size.removed,
         head.version.chars,
         size.inserted

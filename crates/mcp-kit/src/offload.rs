@@ -4,7 +4,7 @@
 const INLINE_BYTES: usize = 24 << 10;
 
 /// Runs `work`, which goes through about this many `bytes`, on another thread if that is worthwhile.
-pub(crate) async fn offload<T: Send + 'static>(
+pub async fn offload<T: Send + 'static>(
     bytes: usize,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> T {
