@@ -1,8 +1,8 @@
 //! The one path of every call: decode, queue, run, ask, and clean the result.
 
-use std::sync::Arc;
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, future::BoxFuture};
 use serde_json::Value;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -257,7 +257,11 @@ impl<S: Service> Dispatcher<S> {
         };
         let place = unless_cancelled(call, turn).await?;
         if !writes {
-            return unless_cancelled(call, job.work).await?;
+            // Without an answer, the client would wait for ever.
+            let read = AssertUnwindSafe(job.work).catch_unwind();
+            return unless_cancelled(call, read).await?.map_err(|_| {
+                ToolError::new("The call ended on a fault in this server. Nothing was changed.")
+            })?;
         }
         // A task of its own: a transport that drops the request must not cut a write in half.
         let write = self.writes.spawn(async move {
