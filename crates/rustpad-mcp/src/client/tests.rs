@@ -76,6 +76,17 @@ fn a_saved_pad_and_unknown_fields_are_read() {
 }
 
 #[test]
+fn a_log_without_its_operations_does_not_pass_for_an_empty_one() {
+    for history in [r#"{"start":0}"#, r#"{"start":0,"operations":null}"#] {
+        let outcome = replay(&[format!(r#"{{"History":{history}}}"#)]);
+        assert!(
+            matches!(outcome, Err(SocketError::Malformed(_))),
+            "{history}"
+        );
+    }
+}
+
+#[test]
 fn a_log_that_does_not_add_up_is_refused_without_quoting_it() {
     for operations in [
         r#"{"id":0,"operation":[1,"secret"]}"#,

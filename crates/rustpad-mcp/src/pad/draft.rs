@@ -2,11 +2,13 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use foldhash::HashSet;
+
 use super::{
     diff,
-    edit::Edit,
+    edit::{Edit, Splice},
     log::{Log, Snapshot},
-    merge::{Merged, merge},
+    merge::{Merged, contacts, merge},
     text::{excerpt, has_crlf, with_lf},
     version::Version,
 };
@@ -125,12 +127,38 @@ impl Draft {
         let theirs = log.edit_between(&base, &head);
         let Merged { edit, overlaps, .. } =
             self.merge(&base.text, &theirs, &head.text, self.on_overlap)?;
+        if self.on_overlap == OnOverlap::Refuse {
+            let places = contacts(&self.added_before(&edit, log, base.revision), &theirs);
+            if !places.is_empty() {
+                return Err(Stale::Overlap(excerpt(&head.text, &places)));
+            }
+        }
         Ok(Change {
             edit,
             overlaps,
             merged,
             matches: self.matches,
         })
+    }
+
+    /// The lines that the draft would still add by `merged`, although they were added once since
+    /// `revision`. The call is then a repeat, and someone has edited what it wrote the first time.
+    fn added_before(&self, merged: &Edit, log: &Log, revision: usize) -> Edit {
+        let texts = merged.splices().iter().map(|splice| splice.text.as_str());
+        let is_line = |text: &&str| text.contains('\n') && !text.trim().is_empty();
+        let adding: HashSet<_> = texts.filter(is_line).collect();
+        let mut repeated = Edit::default();
+        if adding.is_empty() {
+            return repeated;
+        }
+        let inserted = log.insertions(revision..log.revision());
+        let added: HashSet<_> = inserted.filter(|text| adding.contains(text)).collect();
+        for Splice { range, text } in self.edit.splices() {
+            if added.contains(text.as_str()) {
+                repeated.push(range.clone(), text);
+            }
+        }
+        repeated
     }
 
     /// A rewrite's edit is written for its base with LF line ends.

@@ -175,13 +175,17 @@ impl Log {
 
     /// All that the operation at `index` inserted. Rustpad's merging never changes this.
     pub(crate) fn inserted_by(&self, index: usize) -> String {
+        self.insertions(index..index + 1).collect()
+    }
+
+    /// Each text that was inserted on the way from one revision to another.
+    pub(super) fn insertions(&self, revisions: Range<usize>) -> impl Iterator<Item = &str> {
         let steps = self
-            .step_range(index..index + 1)
+            .step_range(revisions)
             .filter_map(|step| self.step(step));
         steps
             .filter(|(step, _)| step.chars > 0)
             .map(|(_, text)| text)
-            .collect()
     }
 
     /// Whether this log goes on from `earlier`, as it does unless the pad was reset in between.

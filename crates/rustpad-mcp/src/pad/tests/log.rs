@@ -21,22 +21,39 @@ fn the_newest_match_of_a_version_counts() {
 
 #[test]
 fn every_text_of_a_long_log_can_be_read_back() {
-    let (mut log, mut texts) = (Log::default(), Vec::new());
-    for keystroke in 0..15_000 {
-        if keystroke % 97 == 0 {
-            texts.push(log.head());
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut log, mut text, mut caret) = (Log::default(), Vec::new(), 0_usize);
+    let mut texts = Vec::new();
+    let mut recorder = log.recorder();
+    for revision in 1..=20_000 {
+        // Mostly near the last edit, as people type, and now and then a long passage.
+        let stride = [0, 0, 0, 3, 120, 5_000][random.usize(..6)];
+        caret = random.usize(caret.saturating_sub(stride)..=caret + stride);
+        caret = caret.min(text.len());
+        let length = if random.u8(..) == 0 { 900 } else { 2 };
+        let removed = random.usize(..=length).min(text.len() - caret);
+        let inserted =
+            ["a", "a", "bc", "é", "😀"][random.usize(..5)].repeat(random.usize(..=length));
+
+        recorder.keep(caret as u64).unwrap();
+        recorder.insert(&inserted).unwrap();
+        recorder.remove(removed as u64).unwrap();
+        recorder
+            .keep((text.len() - caret - removed) as u64)
+            .unwrap();
+        recorder.commit(Author(1)).unwrap();
+        text.splice(caret..caret + removed, inserted.chars());
+        caret += inserted.chars().count();
+        if revision % 1_000 == 0 {
+            texts.push((revision, String::from_iter(&text)));
         }
-        splice_somewhere(
-            &mut log,
-            keystroke * 31,
-            usize::from(keystroke % 3 == 0),
-            "é",
-        );
     }
+    drop(recorder);
+
     let mut rewind = log.rewind();
-    for earlier in texts.iter().rev() {
-        assert_eq!(log.at(earlier.revision).text, earlier.text);
-        assert_eq!(*rewind.back_to(earlier.revision), earlier.text);
+    for (revision, text) in texts.into_iter().rev() {
+        assert_eq!(log.at(revision).text, text);
+        assert_eq!(*rewind.back_to(revision), text);
     }
 }
 

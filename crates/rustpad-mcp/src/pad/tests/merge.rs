@@ -84,6 +84,18 @@ fn typing_at_the_edge_of_a_removed_line_overlaps() {
 }
 
 #[test]
+fn a_repeated_rewrite_does_not_add_again_a_line_that_was_edited_since() {
+    let written = |log: &mut Log| type_after(log, "a\n", "buy milk\n");
+    let repeat = |theirs: &dyn Fn(&mut Log)| strictly("a\nb", "a\nbuy milk\nb", theirs);
+    assert_eq!(repeat(&written).unwrap(), "a\nbuy milk\nb");
+    let refusal = repeat(&|log| {
+        written(log);
+        type_over(log, "milk", "bread");
+    });
+    assert_eq!(refusal.unwrap_err(), "2: buy bread");
+}
+
+#[test]
 fn lines_added_at_one_place_are_kept_whole() {
     assert_eq!(
         strictly("a\n", "a\nours\n", |log| type_after(log, "a\n", "typi")).unwrap(),
