@@ -1,17 +1,21 @@
 //! Sending a request, unwrapping its envelope and telling Linkwarden's errors apart.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_kit::Upstream;
-use mcp_kit::upstream::{Method, Request, Response, StatusCode};
+use mcp_kit::upstream::{HttpError, Method, Request, Response, StatusCode};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
 
 use super::account::Remembered;
 use super::silence::Silence;
 use super::{ApiError, Record};
+
+/// How long a request has after a nudge before it is taken for stuck.
+const NUDGE_GRACE: Duration = Duration::from_secs(3);
 
 /// The routes of one instance, as one account. Cheap to clone.
 #[derive(Debug, Clone)]
@@ -21,6 +25,7 @@ pub struct Api {
     slots: Option<Arc<Semaphore>>,
     deadline: Option<Duration>,
     silence: Option<Arc<Silence>>,
+    nudge: Option<Arc<Notify>>,
 }
 
 /// Linkwarden has two envelopes, and some routes changed theirs between versions.
@@ -44,6 +49,7 @@ impl Api {
             slots: None,
             deadline: None,
             silence: None,
+            nudge: None,
         }
     }
 
@@ -76,6 +82,15 @@ impl Api {
         self.silence.as_deref().is_some_and(Silence::has_fallen)
     }
 
+    /// The same routes, for reading only. A request that is under way when `nudge` wakes its
+    /// waiters, and then stays unanswered, is sent a second time; the first answer counts.
+    pub fn nudged_by(&self, nudge: Arc<Notify>) -> Self {
+        Self {
+            nudge: Some(nudge),
+            ..self.clone()
+        }
+    }
+
     /// Starts a request to `path` under `/api/v1`.
     pub(super) fn request(&self, method: Method, path: &str) -> Request {
         let request = self.upstream.request(method, &format!("/api/v1{path}"));
@@ -94,7 +109,11 @@ impl Api {
         if self.has_given_up() {
             return Err(ApiError::GivenUp);
         }
-        let reply = request.send().await;
+        let reply = match &self.nudge {
+            // Boxed, or every route's future would have room for two requests.
+            Some(nudge) => Box::pin(send_again_if_stuck(request, nudge)).await,
+            None => request.send().await,
+        };
         if let Some(silence) = &self.silence {
             silence.note(&reply);
         }
@@ -141,6 +160,22 @@ impl Api {
         } else {
             ApiError::Refused { status, message }
         }
+    }
+}
+
+async fn send_again_if_stuck(request: Request, nudge: &Notify) -> Result<Response, HttpError> {
+    let mut first = pin!(request.clone().send());
+    tokio::select! {
+        reply = &mut first => return reply,
+        () = nudge.notified() => {}
+    }
+    let second = async {
+        tokio::time::sleep(NUDGE_GRACE).await;
+        request.send().await
+    };
+    tokio::select! {
+        Ok(reply) = first => Ok(reply),
+        reply = second => reply,
     }
 }
 

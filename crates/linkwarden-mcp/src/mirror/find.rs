@@ -86,11 +86,25 @@ impl Coverage {
     /// Notes that `left` of `of` links were not read, unless that is none.
     fn fall_short(&mut self, what: &str, left: usize, of: usize) {
         if left > 0 && self.incomplete.is_none() {
-            self.incomplete = Some(format!(
-                "NOT the full answer: time ran out after {what} {} of {of} links. \
-                 Call again with the same arguments; the work so far is kept.",
-                of.saturating_sub(left)
-            ));
+            let read = of.saturating_sub(left);
+            self.incomplete = Some(Self::shortfall(&format!("{what} {read} of {of} links")));
+        }
+    }
+
+    /// The notice for an answer whose time ran out after the work that is `done`.
+    pub(super) fn shortfall(done: &str) -> String {
+        format!(
+            "NOT the full answer: time ran out after {done}. \
+             Call again with the same arguments; the work so far is kept."
+        )
+    }
+
+    /// How far an answer holds that rests on both readings.
+    pub(crate) fn and(self, other: Self) -> Self {
+        let notices = self.incomplete.into_iter().chain(other.incomplete);
+        Self {
+            incomplete: notices.reduce(|first, second| format!("{first} {second}")),
+            as_of: self.as_of.into_iter().chain(other.as_of).min(),
         }
     }
 }
@@ -283,7 +297,7 @@ fn candidates<'a>(query: &Query, library: &'a Snapshot) -> Vec<(&'a Entry, bool)
         .collect()
 }
 
-fn to_the_second(moment: Timestamp) -> String {
+pub(super) fn to_the_second(moment: Timestamp) -> String {
     format!("{moment:.0}")
 }
 

@@ -9,6 +9,7 @@ use futures_util::future::{BoxFuture, Shared, maybe_done};
 use jiff::Timestamp;
 use mcp_kit::ToolError;
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -26,6 +27,7 @@ pub(super) struct Load {
     pub started: Tick,
     pub began: Instant,
     gathered: Arc<Gathered>,
+    nudge: Arc<Notify>,
     outcome: Shared<BoxFuture<'static, Result<(), ToolError>>>,
 }
 
@@ -39,8 +41,10 @@ struct Gathered {
 
 impl Load {
     /// Starts to read. The result goes into `state` only once it is complete.
-    pub fn start(api: Api, started: Tick, state: Weak<Mutex<State>>) -> Self {
+    pub fn start(api: &Api, started: Tick, state: Weak<Mutex<State>>) -> Self {
         let gathered = Arc::new(Gathered::default());
+        let nudge = Arc::new(Notify::new());
+        let api = api.nudged_by(Arc::clone(&nudge));
         let filling = Arc::clone(&gathered);
         let task = AbortOnDropHandle::new(tokio::spawn(async move {
             let copy = read(&api, &filling, started).await;
@@ -54,12 +58,18 @@ impl Load {
             started,
             began: Instant::now(),
             gathered,
+            nudge,
             outcome: outcome.boxed().shared(),
         }
     }
 
     pub async fn ended(&self) -> Result<(), ToolError> {
         self.outcome.clone().await
+    }
+
+    /// For a call that joins later: a request may hang from a fault that is over by now.
+    pub fn nudge(&self) {
+        self.nudge.notify_waiters();
     }
 
     pub fn has_ended(&self) -> bool {

@@ -14,6 +14,7 @@ mod load;
 mod narrow;
 mod reads;
 pub(crate) mod tags;
+mod unfinished;
 mod walk;
 mod whole;
 

@@ -7,7 +7,7 @@ use mcp_kit::ToolError;
 use parking_lot::Mutex;
 
 use super::SIDE_BY_SIDE;
-use super::walk::{List, Walk, from_both_ends};
+use super::walk::{BothEnds, List, Walk};
 use crate::api::{Api, CollectionId, Condition, Link, LinkFilter};
 use crate::library::entry::Entry;
 use crate::library::shortcut::Listing;
@@ -120,13 +120,18 @@ pub(super) async fn read_collections(
     links: &Mutex<Vec<Arc<Entry>>>,
 ) -> Result<(), ToolError> {
     let api = &api.limited_to(SIDE_BY_SIDE);
-    let walks = stream::iter(collections).map(|id| {
+    let walks = stream::iter(collections).map(|id| async move {
         let down = filter_for(Listing::Collection(id));
         let up = LinkFilter {
             oldest_first: true,
             ..down.clone()
         };
-        from_both_ends(api, [down, up], |page| links.lock().extend(page))
+        let mut walk = BothEnds::new([down, up]);
+        while walk.has_more() {
+            let page = walk.next(api).await?;
+            links.lock().extend(page);
+        }
+        Ok(())
     });
     walks.buffer_unordered(SIDE_BY_SIDE).try_collect().await
 }

@@ -7,6 +7,7 @@
 
 use std::collections::HashSet;
 
+use futures_util::TryFutureExt;
 use mcp_kit::ToolError;
 
 use crate::api::Api;
@@ -71,27 +72,28 @@ impl<L: List> Walk<L> {
     }
 
     /// The id of the row that the walk has come to.
-    pub fn position(&self) -> Option<u32> {
+    fn position(&self) -> Option<u32> {
         self.trail.last().copied()
     }
 
-    /// The next rows, which are none only at the end.
+    /// The next rows, which are none only at the end. Dropping the future loses nothing.
     pub async fn next(&mut self, api: &Api) -> Result<Vec<L::Row>, ToolError> {
-        let mut step_back = 1;
+        let (mut kept, mut step_back) = (self.trail.len(), 1);
         for _ in 0..MOST_FRUITLESS_REQUESTS {
             // With pages of one row there is no room for the overlap.
             let overlap = usize::from(self.page_size != Some(1));
-            self.trail
-                .truncate(self.trail.len().saturating_sub(overlap));
-            let cursor = self.position();
+            kept = kept.saturating_sub(overlap);
+            let cursor = kept
+                .checked_sub(1)
+                .and_then(|last| self.trail.get(last))
+                .copied();
             let (mut rows, has_more) = self.list.page(api, cursor).await?;
 
             let overlaps = rows
                 .first()
                 .is_some_and(|row| self.seen.contains(&L::id(row)));
             if cursor.is_some() && overlap > 0 && !overlaps {
-                self.trail
-                    .truncate(self.trail.len().saturating_sub(step_back - 1));
+                kept = kept.saturating_sub(step_back - 1);
                 step_back = step_back.saturating_mul(2);
                 continue;
             }
@@ -99,7 +101,9 @@ impl<L: List> Walk<L> {
             if self.has_more {
                 self.page_size = Some(rows.len());
             }
+            self.trail.truncate(kept);
             self.trail.extend(rows.iter().map(L::id));
+            kept = self.trail.len();
             rows.retain(|row| self.seen.insert(L::id(row)));
             if !rows.is_empty() || !self.has_more {
                 return Ok(rows);
@@ -112,20 +116,51 @@ impl<L: List> Walk<L> {
     }
 }
 
-/// Reads all of a list from both ends at once. `down` starts at the highest id and `up` at the
-/// lowest; a row in the middle may be given twice.
-pub(super) async fn from_both_ends<L: List>(
-    api: &Api,
-    [down, up]: [L; 2],
-    mut keep: impl FnMut(Vec<L::Row>),
-) -> Result<(), ToolError> {
-    let (mut down, mut up) = (Walk::new(down), Walk::new(up));
-    // Most lists end on their first page.
-    keep(down.next(api).await?);
-    while down.has_more() && up.has_more() && down.position() > up.position() {
-        let (high, low) = tokio::try_join!(down.next(api), up.next(api))?;
-        keep(high);
-        keep(low);
+/// A walk through a whole list from both ends at once. A row in the middle may be given twice.
+pub(super) struct BothEnds<L: List> {
+    down: Walk<L>,
+    up: Walk<L>,
+    /// The rows that each end has read while the other was still awaited.
+    unreported: [Vec<L::Row>; 2],
+}
+
+impl<L: List> BothEnds<L> {
+    /// `down` starts at the highest id and `up` at the lowest.
+    pub fn new([down, up]: [L; 2]) -> Self {
+        Self {
+            down: Walk::new(down),
+            up: Walk::new(up),
+            unreported: Default::default(),
+        }
     }
-    Ok(())
+
+    pub fn has_more(&self) -> bool {
+        !self.have_met() || self.unreported.iter().any(|rows| !rows.is_empty())
+    }
+
+    /// The next rows. Dropping the future loses nothing.
+    pub async fn next(&mut self, api: &Api) -> Result<Vec<L::Row>, ToolError> {
+        if !self.have_met() {
+            // Most lists end on their first page.
+            if self.down.position().is_none() {
+                return self.down.next(api).await;
+            }
+            let [high, low] = &mut self.unreported;
+            tokio::try_join!(
+                self.down.next(api).map_ok(|rows| high.extend(rows)),
+                self.up.next(api).map_ok(|rows| low.extend(rows)),
+            )?;
+        }
+        Ok(std::mem::take(&mut self.unreported)
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    fn have_met(&self) -> bool {
+        let positions = self.down.position().zip(self.up.position());
+        !self.down.has_more()
+            || !self.up.has_more()
+            || positions.is_some_and(|(down, up)| down <= up)
+    }
 }

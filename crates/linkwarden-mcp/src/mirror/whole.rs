@@ -11,13 +11,14 @@ use super::Mirror;
 use super::check::{Checked, check};
 use super::journal::{Journal, Tick, Touched};
 use super::load::Load;
+use super::tags::UnfinishedTags;
 use crate::api::Api;
 use crate::library::snapshot::Snapshot;
 
 /// A copy that passes the check answers without further ado for this long.
-const FRESH: SignedDuration = SignedDuration::from_secs(30);
+pub(super) const FRESH: SignedDuration = SignedDuration::from_secs(30);
 /// After that it answers, with its date, only while a refresh is slow, and only for this long.
-const USABLE: SignedDuration = SignedDuration::from_mins(5);
+pub(super) const USABLE: SignedDuration = SignedDuration::from_mins(5);
 /// How long calls wait for a refresh.
 const REFRESH_WAIT: Duration = Duration::from_secs(1);
 
@@ -41,7 +42,7 @@ impl LibraryCopy {
     }
 
     fn is_younger_than(&self, limit: SignedDuration) -> bool {
-        (SignedDuration::ZERO..limit).contains(&Timestamp::now().duration_since(self.read_at))
+        is_within(limit, self.read_at)
     }
 
     fn renewal(&self, age: Age) -> Renewal {
@@ -54,6 +55,11 @@ impl LibraryCopy {
             Renewal::Required
         }
     }
+}
+
+/// Whether `moment` is less than `limit` ago. It is not, if the clock has been set back since.
+pub(super) fn is_within(limit: SignedDuration, moment: Timestamp) -> bool {
+    (SignedDuration::ZERO..limit).contains(&Timestamp::now().duration_since(moment))
 }
 
 /// Whether the library is read anew before a call is answered.
@@ -81,6 +87,7 @@ pub(super) struct State {
     load: Weak<Load>,
     /// Holds a load that is to go on although no call waits for it.
     unattended: Option<Arc<Load>>,
+    pub tags: UnfinishedTags,
 }
 
 impl State {
@@ -89,6 +96,7 @@ impl State {
     }
 
     pub fn record(&mut self, touched: &Touched) {
+        self.tags.note_write();
         if self.copy.is_some() || self.load.strong_count() > 0 {
             self.journal.record(touched);
         }
@@ -172,9 +180,10 @@ impl Mirror {
             .load
             .upgrade()
             .filter(|load| !load.has_ended())
+            .inspect(|load| load.nudge())
             .unwrap_or_else(|| {
                 let shared: Weak<Mutex<State>> = Arc::downgrade(&self.state);
-                let load = Arc::new(Load::start(api.clone(), state.journal.tick(), shared));
+                let load = Arc::new(Load::start(api, state.journal.tick(), shared));
                 state.load = Arc::downgrade(&load);
                 load
             })

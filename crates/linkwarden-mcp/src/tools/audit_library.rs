@@ -10,7 +10,7 @@ use crate::{
     Linkwarden,
     audit::{Audit, Section, page::Page},
     library::{query::Query, tree::Tree},
-    mirror::{self, Archives, Coverage, Search, off_thread},
+    mirror::{self, Archives, Coverage, Search, off_thread, tags::FoundTags},
 };
 
 const TOP_DOMAINS: usize = 10;
@@ -127,13 +127,14 @@ impl Tool for AuditLibrary {
         };
         let tags = async {
             if section.is_none() || is_about_tags {
-                mirror::tags::all(api, call).await
+                service.library.all_tags(api, call).await
             } else {
-                Ok(Vec::new())
+                Ok(FoundTags::default())
             }
         };
         let user = async { Ok(api.user_id().await?) };
         let ((links, tree, coverage), tags, user) = tokio::try_join!(library, tags, user)?;
+        let (coverage, tags) = (coverage.and(tags.coverage), tags.tags);
 
         let whole = call.surface() == Surface::CommandLine;
         off_thread(move || {
@@ -148,7 +149,7 @@ impl Tool for AuditLibrary {
                 |section| listing(&audit, section, after, whole),
             );
             if coverage.incomplete.is_some() {
-                // The links that are yet to be read could belong before any cursor.
+                // What is yet to be read could belong before any cursor.
                 (output.total, output.page.next_cursor) = (None, None);
             }
             Output { coverage, ..output }

@@ -11,7 +11,7 @@ use crate::api::{TagId, UserId};
 use crate::library::fold::caseless;
 use crate::library::order::TagOrder;
 use crate::library::paging::PageRequest;
-use crate::mirror::tags::{self, TagFilter};
+use crate::mirror::{Coverage, tags::TagFilter};
 
 /// Two of Linkwarden's pages hold this many, and the one that shows whether there are more.
 const DEFAULT_LIMIT: usize = 90;
@@ -36,6 +36,8 @@ pub(crate) struct Input {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Output {
+    #[serde(flatten)]
+    coverage: Coverage,
     /// How many tags match, if that is known.
     total: Option<usize>,
     tags: Vec<ListedTag>,
@@ -85,7 +87,10 @@ impl Tool for ListTags {
             input.limit.unwrap_or(DEFAULT_LIMIT),
         )?;
 
-        let found = tags::find(&service.api, &filter, order, &page, call).await?;
+        let found = service
+            .library
+            .find_tags(&service.api, &filter, order, &page, call)
+            .await?;
         let several_owners = !found.tags.is_sorted_by(|a, b| a.owner_id == b.owner_id);
         let placed = found.tags.iter().map(|tag| (order.place(tag), tag));
         let page = page.cut(placed, call.budget(), |tag| ListedTag {
@@ -95,10 +100,15 @@ impl Tool for ListTags {
             owner_id: several_owners.then_some(tag.owner_id),
         });
         let total = found.is_all.then_some(found.tags.len());
+        // The tags that are yet to be read could belong before any cursor.
+        let next_cursor = page
+            .next_cursor
+            .filter(|_| found.coverage.incomplete.is_none());
         Ok(Output {
+            coverage: found.coverage,
             total,
             tags: page.rows,
-            next_cursor: page.next_cursor,
+            next_cursor,
         })
     }
 }

@@ -23,7 +23,7 @@ const STREAM_BUFFER_BYTES: usize = 64 << 10;
 const CHUNKS_IN_FLIGHT: usize = 64;
 
 /// A request being put together.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 #[must_use]
 pub struct Request {
     upstream: Upstream,

@@ -161,11 +161,7 @@ impl<'a, S: Scene> Trial<'a, S> {
 
         let can_go_on = now == baseline.before || (case.resumes && now != baseline.after);
         if can_go_on && !is_forgotten {
-            let mut again = call(client, case, || ()).await?;
-            // Reading that goes on between calls may still hang on a request of the stall.
-            if self.cost == Cost::Stall && verdict::is_incomplete(&again) {
-                again = call(client, case, || ()).await?;
-            }
+            let again = call(client, case, || ()).await?;
             let repeated = verdict::check_repetition(baseline, &now, &again, &scene.facts().await?);
             repeated.with_context(|| format!("and then {:?}", again.text))?;
         }

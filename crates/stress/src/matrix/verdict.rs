@@ -58,7 +58,7 @@ pub(super) fn check_requests(usual: &[Seen], sent: &[Seen], may_repeat: bool) ->
     Ok(())
 }
 
-pub(super) fn is_incomplete(outcome: &Outcome) -> bool {
+fn is_incomplete(outcome: &Outcome) -> bool {
     outcome.record["incomplete"].is_string() || outcome.header("incomplete").is_some()
 }
 

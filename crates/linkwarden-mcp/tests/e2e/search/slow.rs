@@ -7,6 +7,8 @@ use tokio::time::sleep;
 
 use super::*;
 
+const TAGS: &str = "GET /api/v1/tags";
+
 #[tokio::test]
 async fn a_long_search_reports_progress_and_stops_when_cancelled() -> Result<()> {
     let notes = Notes::new(60, small_pages()).await?;
@@ -42,6 +44,11 @@ async fn time_limits_hold() -> Result<()> {
         a_slow_reading_answers_in_part_and_goes_on(),
         slow_articles_are_answered_in_part_and_kept(),
         a_partial_audit_has_no_total_and_no_cursor(),
+        a_load_that_hangs_from_an_earlier_fault_does_not_hold_up_the_next_call(),
+        slow_tags_are_answered_in_part_and_kept("list_tags", json!({"sort": "name_az"})),
+        slow_tags_are_answered_in_part_and_kept("list_tags", json!({"sort": "date_oldest"})),
+        slow_tags_are_answered_in_part_and_kept("audit_library", json!({"section": "unused_tags"})),
+        a_write_drops_the_tags_that_were_kept(),
         an_old_copy_is_refreshed(),
         an_old_copy_answers_with_its_date_while_the_refresh_is_slow(),
     )?;
@@ -107,6 +114,71 @@ async fn a_partial_audit_has_no_total_and_no_cursor() -> Result<()> {
     let arguments = json!({"section": "untagged"});
     let part = notes.client.call("audit_library", arguments).await;
     assert_incomplete(&part.ok().record, "210 of 220");
+    Ok(())
+}
+
+async fn a_load_that_hangs_from_an_earlier_fault_does_not_hold_up_the_next_call() -> Result<()> {
+    let notes = Notes::new(60, small_pages()).await?;
+    let wire = notes.stand_in.wire();
+    let export = wire.hold(When::next().of(EXPORT));
+    let arguments = json!({"query": "note"});
+    assert_incomplete(&search(&notes.client, arguments).await, "7 of 60");
+    // The export times out, and the first page in its place hangs for longer than a call waits.
+    let page = wire.hold(When::next());
+    page.reached().await?;
+
+    assert_eq!((notes.total("note").await, notes.exports()), (json!(60), 1));
+    drop((export, page));
+    Ok(())
+}
+
+/// Forty unused tags, and a first call that time runs out on at its third request for them.
+async fn tags_in_part(tool: &str, arguments: &Value) -> Result<Notes> {
+    let notes = Notes::new(1, small_pages()).await?;
+    let tags: Vec<_> = (10..50)
+        .map(|n| json!({"label": format!("t{n}")}))
+        .collect();
+    notes.account.post("/tags", json!({ "tags": tags })).await?;
+    let third = When::nth(3).of(TAGS);
+    notes.stand_in.wire().inject(third, Fault::NoAnswer);
+    let part = notes.client.call(tool, arguments.clone()).await.ok();
+    assert_incomplete(&part.record, " tags");
+    assert!(
+        part.text.contains("\"t10\"") || part.text.contains("\"t49\""),
+        "{}",
+        part.text
+    );
+    Ok(notes)
+}
+
+async fn slow_tags_are_answered_in_part_and_kept(tool: &str, arguments: Value) -> Result<()> {
+    let notes = tags_in_part(tool, &arguments).await?;
+    let earlier = notes.requests();
+    let first_page = earlier.iter().find(|line| line.starts_with(TAGS));
+
+    let whole = notes.client.call(tool, arguments).await.ok();
+
+    assert_eq!(
+        (&whole.record["total"], whole.record.get("incomplete")),
+        (&json!(40), None)
+    );
+    assert!((10..50).all(|n| whole.text.contains(&format!("\"t{n}\""))));
+    assert!(first_page.is_some_and(|line| !notes.requests().contains(line)));
+    Ok(())
+}
+
+async fn a_write_drops_the_tags_that_were_kept() -> Result<()> {
+    let arguments = json!({"sort": "name_az"});
+    let notes = tags_in_part("list_tags", &arguments).await?;
+    let rename = json!({"tag_id": notes.account.tag("t49").await?.id, "name": "first"});
+    notes.client.approved("rename_tag", rename).await.ok();
+
+    let whole = notes.client.call("list_tags", arguments).await.ok().record;
+
+    assert_eq!(
+        (names(&whole["tags"])[0], &whole["total"]),
+        ("first", &json!(40))
+    );
     Ok(())
 }
 
