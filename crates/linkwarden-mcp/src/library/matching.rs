@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use memchr::memmem::Finder;
 
 use super::duplicates::UrlKey;
@@ -33,7 +34,9 @@ pub struct Matcher<'a>(Vec<(Check<'a>, bool)>);
 impl<'a> Matcher<'a> {
     /// Prepares `query`. Its terms match a link's own fields, and the articles in `hits`.
     pub fn new(query: &'a Query, library: &'a Snapshot, hits: &'a ArticleHits) -> Self {
+        // Words cost the most, so they are tried on only the links that pass the filters.
         let conditions = query.conditions.iter();
+        let conditions = conditions.sorted_by_key(|c| matches!(c.test, Test::Text(_)));
         Self(
             conditions
                 .map(|c| (check(&c.test, library, hits), c.wanted))
