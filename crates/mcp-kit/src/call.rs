@@ -1,5 +1,7 @@
 //! A running call as its handler sees it: cancellation, progress and the room for output.
 
+use std::time::Duration;
+
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -29,6 +31,7 @@ pub(crate) struct Progress {
 pub struct Call {
     surface: Surface,
     cancellation: CancellationToken,
+    closing: CancellationToken,
     progress: watch::Sender<Progress>,
 }
 
@@ -37,8 +40,19 @@ impl Call {
         Self {
             surface,
             cancellation,
+            closing: CancellationToken::new(),
             progress: watch::Sender::default(),
         }
+    }
+
+    pub(crate) fn closing_with(self, closing: CancellationToken) -> Self {
+        Self { closing, ..self }
+    }
+
+    /// Waits for `event`, but for no longer than `limit`, and not while the server is about to exit.
+    pub async fn wait_for<T>(&self, event: impl Future<Output = T>, limit: Duration) -> Option<T> {
+        let waiting = tokio::time::timeout(limit, event);
+        self.closing.run_until_cancelled(waiting).await?.ok()
     }
 
     /// How the process is being used.

@@ -1,6 +1,6 @@
 //! The one path of every call: decode, queue, run, ask, and clean the result.
 
-use std::{panic::AssertUnwindSafe, sync::Arc};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use serde_json::Value;
@@ -19,6 +19,9 @@ use crate::{
 
 /// A target that changes under every answer would otherwise be asked about for ever.
 const MOST_QUESTIONS: usize = 5;
+/// A script may close stdin right behind its last request, and still expect the answer. Clients
+/// allow two seconds before they send a signal.
+const LAST_READS: Duration = Duration::from_secs(1);
 
 /// Someone who can be asked while the call stays open.
 pub(crate) trait Person: Sync {
@@ -81,7 +84,10 @@ pub(crate) struct Dispatcher<S> {
     pending: Pending<Paused>,
     queues: Queues,
     writes: TaskTracker,
+    /// No new work is taken.
     stopping: CancellationToken,
+    /// Nothing is waited for any more. It comes with `stopping`, or earlier if the client has left.
+    closing: CancellationToken,
 }
 
 impl<S: Service> Dispatcher<S> {
@@ -119,6 +125,7 @@ impl<S: Service> Dispatcher<S> {
             queues: Queues::default(),
             writes: TaskTracker::new(),
             stopping: CancellationToken::new(),
+            closing: CancellationToken::new(),
         })
     }
 
@@ -143,14 +150,20 @@ impl<S: Service> Dispatcher<S> {
 
     /// Refuses new work, closes open questions, and waits for the writes under way.
     pub(crate) async fn finish_writes(&self) {
+        self.close();
         self.stopping.cancel();
         self.writes.close();
         self.writes.wait().await;
     }
 
-    /// Resolves once the process has been told to stop.
-    pub(crate) async fn stopping(&self) {
-        self.stopping.cancelled().await;
+    /// Ends waits and open questions, and soon reads too. Writes that have been sent are still made.
+    pub(crate) fn close(&self) {
+        self.closing.cancel();
+    }
+
+    /// Resolves once the process is about to exit.
+    pub(crate) async fn closing(&self) {
+        self.closing.cancelled().await;
     }
 
     async fn run(&self, invocation: Invocation<'_, S>) -> Result<Response, ToolError> {
@@ -161,6 +174,7 @@ impl<S: Service> Dispatcher<S> {
             channel,
             mut arrival,
         } = invocation;
+        let call = call.closing_with(self.closing.clone());
         let service = self.service()?;
         let mut arguments = arguments::conform(arguments, &tool.input_rules)?;
         let token = arguments.shift_remove(CONFIRM_TOKEN);
@@ -259,7 +273,16 @@ impl<S: Service> Dispatcher<S> {
         if !writes {
             // Without an answer, the client would wait for ever.
             let read = AssertUnwindSafe(job.work).catch_unwind();
-            return unless_cancelled(call, read).await?.map_err(|_| {
+            let too_late = async {
+                self.closing().await;
+                tokio::time::sleep(LAST_READS).await;
+            };
+            let outcome = tokio::select! {
+                biased;
+                outcome = unless_cancelled(call, read) => outcome?,
+                () = too_late => return Err(stopping()),
+            };
+            return outcome.map_err(|_| {
                 ToolError::new("The call ended on a fault in this server. Nothing was changed.")
             })?;
         }
@@ -283,7 +306,7 @@ impl<S: Service> Dispatcher<S> {
         call: &Call,
     ) -> Result<(), ToolError> {
         let answer = tokio::time::timeout(QUESTION_LIFETIME, person.ask(question));
-        let answer = unless_cancelled(call, self.stopping.run_until_cancelled(answer))
+        let answer = unless_cancelled(call, self.closing.run_until_cancelled(answer))
             .await?
             .ok_or_else(stopping)?;
         self.require_yes(answer.unwrap_or(Answer::None))

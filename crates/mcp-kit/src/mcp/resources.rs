@@ -145,7 +145,7 @@ pub(super) async fn listen<S: Service>(
     };
     tokio::select! {
         () = context.cancelled() => {}
-        () = dispatcher.stopping() => {}
+        () = dispatcher.closing() => {}
         () = forward => {}
     }
     Ok(())

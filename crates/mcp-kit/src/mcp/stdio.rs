@@ -32,6 +32,7 @@ pub(super) async fn serve<S: Service>(dispatcher: Arc<Dispatcher<S>>) -> io::Res
         output: AsyncRwTransport::new_server(tokio::io::empty(), output),
         refusal: None,
         arrivals: Queues::default(),
+        dispatcher: Arc::clone(&dispatcher),
     };
     match Handler::new(dispatcher).serve(transport).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
@@ -56,15 +57,16 @@ impl Arrival {
 
 /// rmcp starts a task for each request, and tasks start in no promised order. This is the last
 /// point at which requests are still in sequence.
-struct InOrder {
+struct InOrder<S> {
     input: Lines<StdioReader>,
     output: AsyncRwTransport<RoleServer, Empty, StdioWriter>,
     /// A task of its own, because `receive` is dropped whenever there is something to send.
     refusal: Option<JoinHandle<io::Result<()>>>,
     arrivals: Queues,
+    dispatcher: Arc<Dispatcher<S>>,
 }
 
-impl InOrder {
+impl<S> InOrder<S> {
     async fn next_message(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
         loop {
             if let Some(refusal) = &mut self.refusal {
@@ -83,7 +85,7 @@ impl InOrder {
     }
 }
 
-impl Transport<RoleServer> for InOrder {
+impl<S: Service> Transport<RoleServer> for InOrder<S> {
     type Error = io::Error;
 
     fn send(
@@ -94,7 +96,10 @@ impl Transport<RoleServer> for InOrder {
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
-        let mut message = self.next_message().await?;
+        let Some(mut message) = self.next_message().await else {
+            self.dispatcher.close();
+            return None;
+        };
         if let JsonRpcMessage::Request(envelope) = &mut message
             && let ClientRequest::CallToolRequest(call) = &mut envelope.request
         {

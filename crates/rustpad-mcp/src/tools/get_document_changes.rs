@@ -5,7 +5,6 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use mcp_kit::{Call, Document, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tokio::time::timeout;
 
 use super::shared::{
     arguments::{self, Id},
@@ -67,9 +66,9 @@ impl Tool for GetDocumentChanges {
                 None => lease.head().await,
             };
             let wait = Duration::from_secs(input.wait_seconds);
-            let waited = timeout(wait, wait_for_change(service, &id, known.version)).await;
+            let waited = call.wait_for(wait_for_change(service, &id, known.version), wait).await;
             lease = service.client.open(&id).await?;
-            if waited.is_err() {
+            if waited.is_none() {
                 let is_same = lease.head().await.version == known.version;
                 header = header.field(
                     "waited",

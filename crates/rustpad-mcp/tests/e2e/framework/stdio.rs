@@ -2,7 +2,8 @@
 
 use harness::reference;
 use rmcp::model::ReadResourceRequestParams;
-use serde_json::json;
+use sandbox::{Fault, When};
+use serde_json::{Value, json};
 
 use super::{PAD, pad_with_text, rewrite};
 use crate::support::{mentions, program};
@@ -142,6 +143,47 @@ async fn the_tool_reference_is_current() {
     );
 }
 
+/// Whatever is still running when the transport's patience ends gets no answer at all.
+#[tokio::test]
+async fn when_stdin_ends_waits_and_hung_reads_end_and_a_write_is_still_made() {
+    let (pads, program) = pad_with_text().await;
+    let stats = When::next().of("GET /api/stats");
+    pads.wire().inject(stats, Fault::NoAnswer);
+    let uri = format!("rustpad://pad/{PAD}");
+    let call = |name: &str, arguments: Value| ("tools/call", json!({"name": name, "arguments": arguments}));
+    let requests = [
+        call("get_stats", json!({})),
+        call("get_document_changes", json!({"id": PAD, "wait_seconds": 50})),
+        ("subscriptions/listen", json!({"notifications": {"resourceSubscriptions": [uri]}})),
+        call("append_to_document", json!({"id": "other", "text": "last"})),
+    ];
+    let mut input = String::new();
+    for (id, (method, mut params)) in requests.into_iter().enumerate() {
+        params["_meta"] = stateless();
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        input.extend([request.to_string().as_str(), "\n"]);
+    }
+
+    let run = program.run(&[], &input).await.unwrap();
+
+    assert_eq!(run.code, Some(0));
+    let answer = |id: usize| {
+        let is_it = |line: &&str| serde_json::from_str::<Value>(line).unwrap()["id"] == id;
+        run.stdout.lines().find(is_it).unwrap_or_else(|| panic!("{id} is unanswered: {run:?}"))
+    };
+    mentions(answer(0), ["shutting down"]);
+    mentions(answer(1), [r#""result""#]);
+    mentions(answer(2), [r#""resultType":"complete""#]);
+    assert_eq!(pads.text("other").await.unwrap(), "last");
+}
+
+fn stateless() -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    })
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn a_listener_hears_of_the_pad_and_gets_a_result_when_the_server_stops() {
@@ -155,10 +197,7 @@ async fn a_listener_hears_of_the_pad_and_gets_a_result_when_the_server_stops() {
     let uri = format!("rustpad://pad/{PAD}");
     let listen = json!({"jsonrpc": "2.0", "id": 7, "method": "subscriptions/listen", "params": {
         "notifications": {"resourceSubscriptions": [uri]},
-        "_meta": {
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientCapabilities": {},
-        },
+        "_meta": stateless(),
     }});
     input
         .write_all(format!("{listen}\n").as_bytes())
