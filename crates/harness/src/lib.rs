@@ -16,5 +16,5 @@ pub use crate::{
     dialog::{Dialog, OpenQuestion},
     outcome::Outcome,
     process::Process,
-    program::{Era, Finished, HttpServer, Program, web_client},
+    program::{Era, Finished, HttpServer, Program},
 };

@@ -9,6 +9,7 @@ use rmcp::{
         StreamableHttpClientTransport, streamable_http_client::StreamableHttpClientTransportConfig,
     },
 };
+use sandbox::loopback_client;
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{Client, Dialog, Process};
@@ -203,20 +204,8 @@ impl HttpServer {
     pub async fn connect(&self) -> Result<Client> {
         let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str())
             .auth_header(self.token);
-        let transport = StreamableHttpClientTransport::with_client(web_client()?, config);
+        let transport =
+            StreamableHttpClientTransport::with_client(loopback_client().build()?, config);
         Client::connect(&self.program, self.process.clone(), transport).await
     }
-}
-
-/// A plain HTTP client for loopback.
-pub fn web_client() -> Result<reqwest::Client> {
-    #[expect(
-        deprecated,
-        reason = "the client insists on a provider, but never speaks TLS"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    Ok(reqwest::Client::builder()
-        .no_proxy()
-        .tls_certs_only([])
-        .build()?)
 }

@@ -10,4 +10,5 @@ pub mod sample;
 mod support;
 mod wire;
 
+pub use support::loopback_client;
 pub use wire::{Fault, Hold, Relay, Seen, When, Wire};

@@ -21,18 +21,21 @@ pub(crate) fn fresh_name() -> String {
     format!("t{now:x}{:012x}", fastrand::u64(..1 << 48))
 }
 
-/// A client for plain HTTP that follows nothing and keeps no idle connections, which a restart would break.
-pub(crate) fn http_client() -> Result<reqwest::Client> {
+/// The start of every client that tests point at loopback: plain HTTP, without a proxy.
+pub fn loopback_client() -> reqwest::ClientBuilder {
     // Fails only if a provider is installed already.
-    #[allow(
+    #[expect(
         deprecated,
         reason = "the client insists on a provider, but never speaks TLS"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    Ok(reqwest::Client::builder()
-        .no_proxy()
+    reqwest::Client::builder().no_proxy().tls_certs_only([])
+}
+
+/// The helpers' client, which follows nothing and keeps no idle connections, which a restart would break.
+pub(crate) fn http_client() -> Result<reqwest::Client> {
+    Ok(loopback_client()
         .no_gzip()
-        .tls_certs_only([])
         .redirect(reqwest::redirect::Policy::none())
         .pool_max_idle_per_host(0)
         .timeout(PATIENCE)

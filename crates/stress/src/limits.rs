@@ -55,9 +55,7 @@ pub async fn run<S: Scene>(scene: &S, others: Vec<(Case, &str)>) -> Result<()> {
 fn past_schemas(client: &Client, cases: &[Case]) -> Vec<(Case, String)> {
     let mut excesses = Vec::new();
     for tool in client.tools() {
-        let case = cases
-            .iter()
-            .find(|case| case.tool == tool.name && case.prelude.is_empty());
+        let case = cases.iter().find(|case| case.tool == tool.name);
         let rules = tool
             .input_schema
             .get("properties")

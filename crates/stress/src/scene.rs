@@ -45,6 +45,9 @@ pub trait Scene: Sized {
     /// At least one call of each tool that succeeds when nothing goes wrong.
     fn cases(&self) -> Vec<Case>;
 
+    /// A read that leaves a connection open, and whatever else the server remembers.
+    fn warm_up(&self) -> Case;
+
     /// The way to the stand-in.
     fn wire(&self) -> &Wire;
 

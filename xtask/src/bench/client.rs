@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use harness::{HttpServer, Outcome, Process, Program, web_client};
+use harness::{HttpServer, Outcome, Process, Program};
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
@@ -50,7 +50,7 @@ impl Session {
 
     pub(super) async fn http(server: &HttpServer) -> Result<Self> {
         let transport = Transport::Http {
-            web: web_client()?,
+            web: sandbox::loopback_client().build()?,
             url: server.url.clone(),
             token: server.token,
             session: None,

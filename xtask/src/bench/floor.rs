@@ -61,7 +61,7 @@ impl Upstream {
         Ok(Self {
             url: url.to_owned(),
             token: token.map(str::to_owned),
-            web: harness::web_client()?,
+            web: sandbox::loopback_client().build()?,
         })
     }
 

@@ -66,7 +66,9 @@ impl Tool for GetDocumentChanges {
                 None => lease.head().await,
             };
             let wait = Duration::from_secs(input.wait_seconds);
-            let waited = call.wait_for(wait_for_change(service, &id, known.version), wait).await;
+            let waited = call
+                .wait_for(wait_for_change(service, &id, known.version), wait)
+                .await;
             lease = service.client.open(&id).await?;
             if waited.is_none() {
                 let is_same = lease.head().await.version == known.version;

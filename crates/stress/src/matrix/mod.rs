@@ -12,6 +12,7 @@ use std::{panic::AssertUnwindSafe, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::{FutureExt, StreamExt, stream};
+use sandbox::{Fault, When};
 use tokio::sync::Semaphore;
 
 use self::trial::{Baseline, Trial};
@@ -38,6 +39,20 @@ pub async fn check_every_tool_has_a_case(scene: &impl Scene) -> Result<()> {
             cases.iter().any(|case| case.tool == tool),
             "{tool} has no case"
         );
+    }
+    Ok(())
+}
+
+/// Fails if `doctor` or a call from a shell prints a secret that the instance echoes.
+pub async fn check_a_shell_sees_no_secret(scene: &impl Scene, call: &[&str]) -> Result<()> {
+    for fault in [strike::echo(scene), Fault::EchoHeaders] {
+        scene.wire().inject(When::next().onwards(), fault);
+        for arguments in [&["doctor"], call] {
+            let run = trial::program(scene).run(arguments, "").await?;
+            ensure!(run.code == Some(1), "{run:?}");
+            verdict::check_output(&(run.stdout + &run.stderr), scene.token())?;
+        }
+        scene.heal();
     }
     Ok(())
 }

@@ -7,6 +7,9 @@ use crate::{Cost, Scene};
 /// Sent as a proxy's header. It is too short to be masked in users' text, but not in an error.
 pub(super) const PROXY_SECRET: &str = "gate-k3y-9f2c";
 
+/// A wait that no call may sit out.
+const LONG_BAN: Fault = Fault::TooManyRequests { retry_after: 3_600 };
+
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Strike<Mishap> {
     /// At the request of this number only.
@@ -40,6 +43,7 @@ impl<Mishap: Copy> Strike<Mishap> {
         all.extend((1..=writes.count()).map(|write| (Self::WritesHang(write), Cost::Stall)));
         for request in 1..=requests.len() {
             all.push((Self::Echo(request), Cost::Quick));
+            all.push((Self::Once(request, LONG_BAN), Cost::Quick));
             for fault in Fault::ALL {
                 let strikes = [Self::Once(request, fault), Self::Onwards(request, fault)];
                 all.extend(strikes.map(|strike| (strike, Cost::of(fault))));
@@ -54,11 +58,7 @@ impl<Mishap: Copy> Strike<Mishap> {
         match self {
             Self::Once(request, fault) => wire.inject(When::nth(request), fault),
             Self::Onwards(request, fault) => wire.inject(When::nth(request).onwards(), fault),
-            Self::Echo(request) => {
-                let token = scene.token().unwrap_or_default();
-                let body = format!("Not for {PROXY_SECRET} with Bearer {token}").leak();
-                wire.inject(When::nth(request), Fault::Reply { status: 403, body });
-            }
+            Self::Echo(request) => wire.inject(When::nth(request), echo(scene)),
             Self::WritesHang(write) => {
                 wire.inject(When::nth(write).of_writes().onwards(), Fault::NoAnswer)
             }
@@ -75,9 +75,32 @@ impl<Mishap: Copy> Strike<Mishap> {
         }
     }
 
+    /// Whether a call that `sent` these requests must get past it, by trying again if need be.
+    pub(super) fn is_harmless(self, sent: &[Seen]) -> bool {
+        use Fault::*;
+        match self {
+            Self::Once(_, LONG_BAN) => false,
+            Self::Once(_, TooManyRequests { .. }) => true,
+            Self::Once(
+                request,
+                ResetBefore | ResetAfter | BadGateway | BadGatewayAfter | CutOff,
+            ) => sent
+                .get(request - 1)
+                .is_none_or(|struck| !struck.is_write()),
+            _ => self.is_restart() || self.fault() == Some(UnknownFields),
+        }
+    }
+
     pub(super) fn is_restart(self) -> bool {
         matches!(self, Self::RestartBeforeCall | Self::RestartBeforeApproval)
     }
+}
+
+/// A refusal that repeats the secrets.
+pub(super) fn echo(scene: &impl Scene) -> Fault {
+    let token = scene.token().unwrap_or_default();
+    let body = format!("Not for {PROXY_SECRET} with Bearer {token}").leak();
+    Fault::Reply { status: 403, body }
 }
 
 impl Cost {

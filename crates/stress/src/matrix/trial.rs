@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use harness::{Client, Outcome};
+use harness::{Client, Outcome, Program};
 use rmcp::model::Tool;
 use sandbox::{Fault, Seen};
 use serde_json::json;
@@ -101,9 +101,15 @@ impl<'a, S: Scene> Trial<'a, S> {
         let turn = processor.acquire().await?;
         let scene = set_up().await?;
         let (client, case) = begin(&scene, baseline.index).await?;
-        if matches!(strike, Strike::RestartBeforeCall) && !baseline.writes() {
+        if matches!(strike, Strike::RestartBeforeCall) {
             // Leaves a connection, and whatever is remembered, for the restart to spoil.
-            call(&client, &case, || ()).await?;
+            let earlier = if baseline.writes() {
+                &scene.warm_up()
+            } else {
+                &case
+            };
+            call(&client, earlier, || ()).await?;
+            scene.wire().take_requests();
         }
         strike.arm(&scene);
 
@@ -139,24 +145,19 @@ impl<'a, S: Scene> Trial<'a, S> {
             baseline, strike, ..
         } = *self;
         let is_forgotten = strike.is_restart() && !case.outlives_restart;
-        let is_harmless = strike.is_restart() || strike.fault() == Some(Fault::UnknownFields);
+        let (sent, now) = (scene.wire().take_requests(), scene.facts().await?);
         ensure!(
-            !is_harmless || is_forgotten || !outcome.is_error,
+            !strike.is_harmless(&sent) || is_forgotten || verdict::is_success(outcome),
             "this should not fail a call"
         );
 
-        let now = scene.facts().await?;
         verdict::check_state(baseline, &now)?;
         let may_repeat = matches!(strike.fault(), Some(Fault::TooManyRequests { .. }));
-        verdict::check_requests(
-            &baseline.requests,
-            &scene.wire().take_requests(),
-            may_repeat,
-        )?;
+        verdict::check_requests(&baseline.requests, &sent, may_repeat)?;
         if baseline.writes() {
             verdict::check_write(baseline, outcome, &now)?;
         } else if !is_forgotten {
-            verdict::check_read(baseline, outcome)?;
+            verdict::check_read(baseline, outcome, self.cost)?;
         }
 
         let can_go_on = now == baseline.before || (case.resumes && now != baseline.after);
@@ -167,22 +168,22 @@ impl<'a, S: Scene> Trial<'a, S> {
         }
         scene.check_server(client).await.context("afterwards")?;
 
-        let output = [
-            &outcome.text,
-            &outcome.record.to_string(),
-            &client.process().log(),
-        ]
-        .map(String::clone)
-        .concat();
-        for secret in scene.token().into_iter().chain([PROXY_SECRET]) {
-            ensure!(!output.contains(secret), "a secret got out");
-        }
-        ensure!(
-            !output.contains("internal fault"),
-            "the server panicked: {output}"
+        let output = format!(
+            "{}{}{}",
+            outcome.text,
+            outcome.record,
+            client.process().log()
         );
-        Ok(())
+        verdict::check_output(&output, scene.token())
     }
+}
+
+/// The server, with a secret in a proxy's header.
+pub(super) fn program<S: Scene>(scene: &S) -> Program {
+    let headers = json!({"X-Gate": PROXY_SECRET}).to_string();
+    scene
+        .program()
+        .env(format!("{}_HEADERS", S::PREFIX), headers)
 }
 
 /// Starts the server, and makes the calls that come before the case's own.
@@ -192,13 +193,7 @@ async fn begin<S: Scene>(scene: &S, index: usize) -> Result<(Client, Case)> {
         .into_iter()
         .nth(index)
         .context("scenes differ in their cases")?;
-    let headers = json!({"X-Gate": PROXY_SECRET}).to_string();
-    let client = scene
-        .program()
-        .unlisted()
-        .env(format!("{}_HEADERS", S::PREFIX), headers)
-        .start()
-        .await?;
+    let client = program(scene).unlisted().start().await?;
     for earlier in &case.prelude {
         let outcome = call(&client, earlier, || ()).await?;
         ensure!(!outcome.is_error, "the prelude failed: {}", outcome.text);

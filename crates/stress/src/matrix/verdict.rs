@@ -5,7 +5,8 @@ use harness::Outcome;
 use sandbox::Seen;
 use serde_json::Value;
 
-use super::trial::Baseline;
+use super::{strike::PROXY_SECRET, trial::Baseline};
+use crate::Cost;
 
 const NOTHING_CHANGED: &str = "nothing was changed";
 /// The ways in which an error owns up to a change.
@@ -58,13 +59,45 @@ pub(super) fn check_requests(usual: &[Seen], sent: &[Seen], may_repeat: bool) ->
     Ok(())
 }
 
-fn is_incomplete(outcome: &Outcome) -> bool {
-    outcome.record["incomplete"].is_string() || outcome.header("incomplete").is_some()
+/// No secret got out, and nothing panicked.
+pub(super) fn check_output(output: &str, token: Option<&str>) -> Result<()> {
+    for secret in token.into_iter().chain([PROXY_SECRET]) {
+        ensure!(!output.contains(secret), "a secret got out");
+    }
+    ensure!(
+        !output.contains("internal fault"),
+        "the server panicked: {output}"
+    );
+    Ok(())
 }
 
-/// A read fails, says what it lacks, or is right.
-pub(super) fn check_read(baseline: &Baseline, outcome: &Outcome) -> Result<()> {
-    if outcome.is_error || is_incomplete(outcome) || outcome.header("passed_over").is_some() {
+/// Whether the call, and each of its items, is said to have succeeded.
+pub(super) fn is_success(outcome: &Outcome) -> bool {
+    !outcome.is_error
+        && !has_doubts(outcome)
+        && statuses(outcome).iter().all(|status| is_done(status))
+}
+
+fn is_done(status: &str) -> bool {
+    !NOT_DONE.contains(&status) && !IN_DOUBT.contains(&status)
+}
+
+fn has_doubts(outcome: &Outcome) -> bool {
+    let note = outcome.record["note"].as_str();
+    note.is_some_and(|note| note.contains("may not be"))
+}
+
+/// A read fails or is right. Only time or a ceiling can make it give less, and then it says so.
+pub(super) fn check_read(baseline: &Baseline, outcome: &Outcome, cost: Cost) -> Result<()> {
+    if outcome.is_error || (cost == Cost::Flood && outcome.header("passed_over").is_some()) {
+        return Ok(());
+    }
+    let record = &outcome.record;
+    if cost != Cost::Quick
+        && (record["incomplete"].is_string() || outcome.header("incomplete").is_some())
+    {
+        let looks_whole = !record["total"].is_null() || !record["next_cursor"].is_null();
+        ensure!(!looks_whole, "a part has a total or a cursor");
         return Ok(());
     }
     let mut lesser = baseline.answer.record.clone();
@@ -86,15 +119,10 @@ pub(super) fn check_write(baseline: &Baseline, outcome: &Outcome, now: &[String]
         ..
     } = baseline;
     let statuses = statuses(outcome);
-    let is_done = |status: &String| {
-        !NOT_DONE
-            .iter()
-            .chain(&IN_DOUBT)
-            .any(|other| other == status)
-    };
-    let has_doubts = outcome.record["note"]
-        .as_str()
-        .is_some_and(|note| note.contains("may not be"));
+    ensure!(
+        outcome.is_error || statuses.len() >= case.items.len(),
+        "an item is not accounted for"
+    );
     if outcome.text.to_lowercase().contains(NOTHING_CHANGED) && outcome.is_error {
         check_same(before, now, "", "something changed")?;
     } else if outcome.is_error {
@@ -102,7 +130,7 @@ pub(super) fn check_write(baseline: &Baseline, outcome: &Outcome, now: &[String]
             .iter()
             .any(|words| outcome.text.contains(words));
         ensure!(owns_up, "the error does not say whether anything changed");
-    } else if statuses.iter().all(is_done) && !has_doubts {
+    } else if is_success(outcome) {
         check_same(after, now, "", "not all was done")?;
     }
     for (item, status) in case.items.iter().zip(&statuses) {

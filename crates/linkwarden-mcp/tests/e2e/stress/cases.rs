@@ -25,7 +25,7 @@ pub fn of(library: &Library) -> Vec<Case> {
 }
 
 /// Makes the server load its copy of the library.
-fn load_copy() -> Case {
+pub fn load_copy() -> Case {
     Case::new("search_links", json!({"query": "!nothing"}))
 }
 

@@ -31,6 +31,11 @@ async fn the_routes_of_an_old_release_survive_every_fault() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_shell_sees_no_secret_that_the_instance_echoes() -> Result<()> {
+    matrix::check_a_shell_sees_no_secret(&latest().await?, &["call", "list_tags"]).await
+}
+
+#[tokio::test]
 async fn input_at_ten_times_a_limit_is_refused() -> Result<()> {
     let library = latest().await?;
     let (link, tag, new) = (library.links[0], library.sea, url("new"));

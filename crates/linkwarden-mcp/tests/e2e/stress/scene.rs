@@ -129,6 +129,10 @@ impl Scene for Library {
         super::cases::of(self)
     }
 
+    fn warm_up(&self) -> Case {
+        super::cases::load_copy()
+    }
+
     fn wire(&self) -> &Wire {
         self.stand_in.wire()
     }

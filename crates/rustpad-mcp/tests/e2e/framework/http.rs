@@ -1,7 +1,8 @@
 //! Streamable HTTP: who is let in, and that calls behave as on stdio.
 
 use futures_util::future::join_all;
-use harness::{Dialog, Era, HttpServer, web_client};
+use harness::{Dialog, Era, HttpServer};
+use sandbox::loopback_client;
 use serde_json::json;
 
 use super::{PAD, pad_with_text, rewrite};
@@ -12,7 +13,8 @@ async fn knock(server: &HttpServer, headers: &[(&'static str, &str)], padding: u
     let client = json!({"name": " ".repeat(padding), "version": "0"});
     let parameters =
         json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
-    let request = web_client()
+    let request = loopback_client()
+        .build()
         .unwrap()
         .post(&server.url)
         .bearer_auth(server.token)
@@ -56,7 +58,8 @@ async fn the_token_the_host_and_the_origin_are_checked() {
     ] {
         assert_eq!(knock(&server, &[header], 0).await, status, "{header:?}");
     }
-    let health = web_client()
+    let health = loopback_client()
+        .build()
         .unwrap()
         .get(server.url.replace("/mcp", "/healthz"))
         .send()

@@ -150,11 +150,19 @@ async fn when_stdin_ends_waits_and_hung_reads_end_and_a_write_is_still_made() {
     let stats = When::next().of("GET /api/stats");
     pads.wire().inject(stats, Fault::NoAnswer);
     let uri = format!("rustpad://pad/{PAD}");
-    let call = |name: &str, arguments: Value| ("tools/call", json!({"name": name, "arguments": arguments}));
+    let call = |name: &str, arguments: Value| {
+        ("tools/call", json!({"name": name, "arguments": arguments}))
+    };
     let requests = [
         call("get_stats", json!({})),
-        call("get_document_changes", json!({"id": PAD, "wait_seconds": 50})),
-        ("subscriptions/listen", json!({"notifications": {"resourceSubscriptions": [uri]}})),
+        call(
+            "get_document_changes",
+            json!({"id": PAD, "wait_seconds": 50}),
+        ),
+        (
+            "subscriptions/listen",
+            json!({"notifications": {"resourceSubscriptions": [uri]}}),
+        ),
         call("append_to_document", json!({"id": "other", "text": "last"})),
     ];
     let mut input = String::new();
@@ -169,7 +177,10 @@ async fn when_stdin_ends_waits_and_hung_reads_end_and_a_write_is_still_made() {
     assert_eq!(run.code, Some(0));
     let answer = |id: usize| {
         let is_it = |line: &&str| serde_json::from_str::<Value>(line).unwrap()["id"] == id;
-        run.stdout.lines().find(is_it).unwrap_or_else(|| panic!("{id} is unanswered: {run:?}"))
+        run.stdout
+            .lines()
+            .find(is_it)
+            .unwrap_or_else(|| panic!("{id} is unanswered: {run:?}"))
     };
     mentions(answer(0), ["shutting down"]);
     mentions(answer(1), [r#""result""#]);

@@ -16,6 +16,11 @@ async fn every_tool_survives_every_fault() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_shell_sees_no_secret_that_the_instance_echoes() -> Result<()> {
+    matrix::check_a_shell_sees_no_secret(&Pads::set_up().await?, &["call", "get_stats"]).await
+}
+
+#[tokio::test]
 async fn input_at_ten_times_a_limit_is_refused() -> Result<()> {
     let (text, id) = ("x".repeat(2_621_440), "x".repeat(40_960));
     let too_long = [

@@ -96,6 +96,10 @@ impl Scene for Pads {
         ]
     }
 
+    fn warm_up(&self) -> Case {
+        Case::new("get_document_info", json!({"id": PAD}))
+    }
+
     fn wire(&self) -> &Wire {
         self.0.wire()
     }
