@@ -17,8 +17,13 @@ use crate::{
     servers::{Build, LINKWARDEN, RUSTPAD, Servers, root},
 };
 
-/// Linux maps this much of an executable around each page that is touched.
-const BLOCK: u64 = 64 << 10;
+/// It starts with what a trace misses: code without Rust symbols, and the reading of chunked
+/// replies, which a real Linkwarden sends.
+const SCRIPT_START: &str = "/* Written by `cargo xtask layout`; see build.rs. */
+SECTIONS { .text.common : {
+*crt1.o(.text*) *crtbegin*.o(.text*) *compiler_builtins*(.text*)
+*(.text*._ZN5hyper7headers*) *(.text*._ZN5bytes9bytes_mut*)
+";
 
 /// A tool and its arguments.
 type Call = (&'static str, Value);
@@ -62,13 +67,11 @@ async fn write_script(
     playground: &Playground,
 ) -> Result<()> {
     let functions = functions_in(executable)?;
-    let mut script = String::from(
-        "/* Written by `cargo xtask layout`; see build.rs. */\nSECTIONS { .text.common : {\n",
-    );
+    let mut script = String::from(SCRIPT_START);
     let mut listed = HashSet::new();
     for call in calls {
         let ran = trace(executable, call, playground).await?;
-        for family in worth_moving(&functions, &ran) {
+        for family in families(&functions, &ran) {
             if listed.insert(family) {
                 script.push_str(&format!("*(.text*.{family}*)\n"));
             }
@@ -121,19 +124,23 @@ async fn trace(
     Ok(symbols.map(str::to_owned).collect())
 }
 
-/// The families that have a function which `ran`. One that would bring more idle code along than
-/// its busy members cost where they are, such as `Debug::fmt`, stays.
-fn worth_moving<'a>(functions: &'a [(String, u64)], ran: &HashSet<String>) -> Vec<&'a str> {
-    let mut costs: BTreeMap<_, (u64, u64)> = BTreeMap::new();
+/// The families that have a function which `ran`. Those that bring the most idle code along, such
+/// as `Debug::fmt`, come last, where little of it gets mapped.
+fn families<'a>(functions: &'a [(String, u64)], ran: &HashSet<String>) -> Vec<&'a str> {
+    let mut tallies: BTreeMap<_, (u64, u64)> = BTreeMap::new();
     for (symbol, size) in functions {
-        let (staying, moving) = costs.entry(family(symbol)).or_default();
+        let (busy_members, idle_bytes) = tallies.entry(family(symbol)).or_default();
         match ran.contains(symbol) {
-            true => *staying += BLOCK,
-            false => *moving += size,
+            true => *busy_members += 1,
+            false => *idle_bytes += size,
         }
     }
-    costs.retain(|_, (staying, moving)| staying > moving);
-    costs.into_keys().collect()
+    let mut ranked: Vec<_> = tallies
+        .into_iter()
+        .filter_map(|(family, (busy, idle))| Some((idle.checked_div(busy)?, family)))
+        .collect();
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(_, family)| family).collect()
 }
 
 /// The start of a symbol that is the same in every build. All instances of a generic share it.
