@@ -4,6 +4,7 @@
 const INLINE_BYTES: usize = 24 << 10;
 
 /// Runs `work`, which goes through about this many `bytes`, on another thread if that is worthwhile.
+/// `usize::MAX` stands for work that is always long.
 pub async fn offload<T: Send + 'static>(
     bytes: usize,
     work: impl FnOnce() -> T + Send + 'static,

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
 use mcp_kit::upstream::Failure;
-use mcp_kit::{Call, ToolError};
+use mcp_kit::{Call, ToolError, offload};
 use tokio::task::JoinHandle;
 
 use super::find::{Basis, Deadline, index_failed};
 use super::reads::intact;
-use super::{Mirror, SIDE_BY_SIDE, interrupted, off_thread};
+use super::{Mirror, SIDE_BY_SIDE, interrupted};
 use crate::api::{Api, ApiError, Link, LinkFilter, LinkId, if_found};
 use crate::library::entry::{Archives, Entry};
 use crate::library::snapshot::Snapshot;
@@ -55,7 +55,7 @@ impl Detailing<'_> {
         let index = &self.mirror.text_index;
         if self.basis.is_whole {
             let (index, library) = (Arc::clone(index), self.basis.snapshot.clone());
-            off_thread(move || index.retain(&library)).await?;
+            offload(usize::MAX, move || index.retain(&library)).await;
         }
         let store = ArticleStore {
             index: Arc::clone(index),

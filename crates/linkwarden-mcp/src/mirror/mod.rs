@@ -67,15 +67,6 @@ impl Drop for Touching<'_> {
     }
 }
 
-/// Runs `work` where it cannot hold up other calls.
-pub(crate) async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, ToolError> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|_| interrupted())
-}
-
 fn interrupted() -> ToolError {
     ToolError::new("Reading the library failed inside this server. Nothing was changed. Try again.")
 }

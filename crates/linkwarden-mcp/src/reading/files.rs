@@ -1,7 +1,7 @@
 //! A link's saved files: which there are, fetching one, and what to say when none will do.
 
 use bytes::Bytes;
-use mcp_kit::{ToolError, upstream::Failure as HttpFailure};
+use mcp_kit::{ToolError, offload, upstream::Failure as HttpFailure};
 use serde::Deserialize;
 
 use super::job::Failure;
@@ -127,15 +127,7 @@ pub(super) struct Article {
 
 impl Article {
     pub(super) async fn parse(file: Bytes) -> Result<Self, Failure> {
-        /// Below this, parsing takes less time than handing it to another thread.
-        const SMALL: usize = 256 << 10;
-        let is_small = file.len() < SMALL;
-        let parse = move || serde_json::from_slice(&file).ok();
-        let article = if is_small {
-            parse()
-        } else {
-            tokio::task::spawn_blocking(parse).await.ok().flatten()
-        };
+        let article = offload(file.len(), move || serde_json::from_slice(&file).ok()).await;
         article.ok_or(Failure::Crashed)
     }
 }

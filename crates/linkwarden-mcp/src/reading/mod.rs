@@ -9,7 +9,7 @@ use std::{pin::pin, sync::Arc};
 
 use bytes::Bytes;
 use futures_util::future::maybe_done;
-use mcp_kit::ToolError;
+use mcp_kit::{ToolError, offload};
 use tokio::sync::Semaphore;
 
 pub(crate) use self::files::{Source, stored_formats};
@@ -27,7 +27,7 @@ use crate::{
         image::{Picture, PictureError},
         quote::{self, Quote},
     },
-    mirror::{intact, off_thread},
+    mirror::intact,
 };
 
 /// Each reading holds a whole file in memory, and any number of clients may ask at once.
@@ -181,9 +181,11 @@ pub(crate) async fn find_quote(
         problem => ToolError::new(format!("{} {problem}.", Source::Readable.subject())),
     })?;
     let quotation = quotation.to_owned();
-    off_thread(move || quote::locate(&String::from_utf8_lossy(&text), &quotation))
-        .await?
-        .map_err(|error| ToolError::argument(error.to_string()))
+    offload(text.len(), move || {
+        quote::locate(&String::from_utf8_lossy(&text), &quotation)
+    })
+    .await
+    .map_err(|error| ToolError::argument(error.to_string()))
 }
 
 impl Reader {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Spec, Surface, Tool, ToolError, one_line};
+use mcp_kit::{Call, Spec, Surface, Tool, ToolError, offload, one_line};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::{
     Linkwarden,
     audit::{Audit, Section, page::Page},
     library::{query::Query, tree::Tree},
-    mirror::{self, Archives, Coverage, Search, off_thread, tags::FoundTags},
+    mirror::{self, Archives, Coverage, Search, tags::FoundTags},
 };
 
 const TOP_DOMAINS: usize = 10;
@@ -137,7 +137,7 @@ impl Tool for AuditLibrary {
         let (coverage, tags) = (coverage.and(tags.coverage), tags.tags);
 
         let whole = call.surface() == Surface::CommandLine;
-        off_thread(move || {
+        offload(usize::MAX, move || {
             let audit = Audit {
                 links: &links,
                 tree: &tree,
@@ -152,7 +152,7 @@ impl Tool for AuditLibrary {
                 // What is yet to be read could belong before any cursor.
                 (output.total, output.page.next_cursor) = (None, None);
             }
-            Output { coverage, ..output }
+            Ok(Output { coverage, ..output })
         })
         .await
     }

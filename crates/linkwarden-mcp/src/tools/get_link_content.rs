@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Document, Slice, Spec, Surface, Tool, ToolError, one_line};
+use mcp_kit::{Call, Document, Slice, Spec, Surface, Tool, ToolError, offload, one_line};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -10,7 +10,7 @@ use crate::{
     Linkwarden,
     api::{Link, LinkId},
     content::passages,
-    mirror::{intact, off_thread},
+    mirror::intact,
     reading::{self, Reading, Source},
 };
 
@@ -98,8 +98,10 @@ impl Tool for GetLinkContent {
                 Ok(document.slice(Slice::of(&text.body, offset, max_chars)?, format.as_deref()))
             }
             Some(phrase) => {
-                off_thread(move || matches(document, &text.body, &phrase, offset, max_chars))
-                    .await?
+                offload(text.body.len(), move || {
+                    matches(document, &text.body, &phrase, offset, max_chars)
+                })
+                .await
             }
         }
     }
