@@ -2,9 +2,10 @@
 //!
 //! The reply is the account's record, with the links deep inside it. All else is skipped unread.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::fmt;
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 
 use mcp_kit::upstream::{Method, Streamed};
 use serde::Deserialize;
@@ -14,6 +15,8 @@ use super::{Api, ApiError, CollectionId, Link, LinkId};
 
 /// Before 2.13.0 the export holds every article. Only what the caller keeps stays in memory.
 const EXPORT_CEILING: usize = 512 << 20;
+/// From one link to the next. It bounds what a single value can take, and ends a flood early.
+const STRETCH_CEILING: usize = 32 << 20;
 
 /// What the export holds.
 #[derive(Debug)]
@@ -31,30 +34,55 @@ impl Api {
     /// was not an export, or that `keep` refused a link.
     pub async fn export<T: Send + 'static>(
         &self,
-        mut keep: impl FnMut(Link) -> Option<T> + Send + 'static,
+        keep: impl FnMut(Link) -> Option<T> + Send + 'static,
     ) -> Result<Option<Export<T>>, ApiError> {
         let request = self
             .request(Method::GET, "/migration")
             .ceiling(EXPORT_CEILING);
-        let reply = request.read_with(move |body| {
-            let mut export = Export {
-                links: Vec::new(),
-                collections: HashSet::new(),
-                pinned: HashSet::new(),
-            };
-            let mut reading = Reading {
-                export: &mut export,
-                keep: &mut keep,
-            };
-            // serde_json reads byte by byte, which is quick only on this very type.
-            let mut json = serde_json::Deserializer::from_reader(BufReader::new(body));
-            let read = Part(Level::Account, &mut reading).deserialize(&mut json);
-            read.and_then(|()| json.end()).ok().map(|()| export)
-        });
+        let reply = request.read_with(move |body| parse(body, STRETCH_CEILING, keep));
         match reply.await? {
             Streamed::Read(export) => Ok(export),
             Streamed::Refused(reply) => Err(self.error_of(&reply)),
         }
+    }
+}
+
+fn parse<T>(
+    body: &mut dyn Read,
+    longest_stretch: usize,
+    mut keep: impl FnMut(Link) -> Option<T>,
+) -> Option<Export<T>> {
+    let mut export = Export {
+        links: Vec::new(),
+        collections: HashSet::new(),
+        pinned: HashSet::new(),
+    };
+    let room = &Cell::new(longest_stretch);
+    let mut reading = Reading {
+        export: &mut export,
+        keep: &mut |link| {
+            room.set(longest_stretch);
+            keep(link)
+        },
+    };
+    // serde_json reads byte by byte, which is quick only on this very type.
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(Stretch { body, room }));
+    let read = Part(Level::Account, &mut reading).deserialize(&mut json);
+    read.and_then(|()| json.end()).ok().map(|()| export)
+}
+
+/// A body that fails once its `room` is used up.
+struct Stretch<'a> {
+    body: &'a mut dyn Read,
+    room: &'a Cell<usize>,
+}
+
+impl Read for Stretch<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.body.read(buffer)?;
+        let room = self.room.get().checked_sub(bytes);
+        self.room.set(room.ok_or(io::ErrorKind::FileTooLarge)?);
+        Ok(bytes)
     }
 }
 
@@ -159,5 +187,23 @@ impl<'de, T> Visitor<'de> for Part<'_, '_, T> {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_export_may_be_long_but_not_between_two_links() {
+        let links_read = |gap: usize| {
+            let link = " ".repeat(gap) + r#"{"id":1,"collectionId":1}"#;
+            let links = [link.as_str(); 5].join(",");
+            let json =
+                format!(r#"{{"pinnedLinks":[],"collections":[{{"id":1,"links":[{links}]}}]}}"#);
+            parse(&mut json.as_bytes(), 100_000, Some).map(|export| export.links.len())
+        };
+        assert_eq!(links_read(80_000), Some(5));
+        assert_eq!(links_read(120_000), None);
     }
 }
