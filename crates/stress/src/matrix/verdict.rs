@@ -175,9 +175,11 @@ fn check_answer(baseline: &Baseline, outcome: &Outcome) -> Result<()> {
     Ok(())
 }
 
-/// The words of a text, without the times and ports in which scenes differ.
+/// The words of a text, without the times and ports in which scenes differ. A stall ages the
+/// server's copy, so the right answer may then come with its date.
 fn timeless(text: &str) -> impl Iterator<Item = &str> {
     text.split(['"', ' ', '\n', ','])
+        .filter(|word| !matches!(word.trim_end_matches(':'), "" | "as_of"))
         .filter(|word| !word.contains("127.0.0.1") && word.parse::<jiff::Timestamp>().is_err())
 }
 
