@@ -49,12 +49,18 @@ impl PdfText {
             ..
         } = *self;
         let gaps = [
- self.is_cut_off.then(|| "the file is cut off, so text may be missing".to_owned()),
+            self.is_cut_off
+                .then(|| "the file is cut off, so text may be missing".to_owned()),
             (pages_tried < pages).then(|| {
-                format!("the file is too large, so only the first {pages_tried} of {pages} pages were read")
+                format!(
+                    "the file is too large, so only the first {pages_tried} of {pages} pages \
+                     were read"
+                )
             }),
-            (unreadable > 0).then(|| format!("{unreadable} of {pages} pages could not be read in full")),
-            (blank > 0).then(|| format!("{blank} of {pages} pages hold no text (blank or scanned)")),
+            (unreadable > 0)
+                .then(|| format!("{unreadable} of {pages} pages could not be read in full")),
+            (blank > 0)
+                .then(|| format!("{blank} of {pages} pages hold no text (blank or scanned)")),
         ];
         let gaps: Vec<String> = gaps.into_iter().flatten().collect();
         (!gaps.is_empty()).then(|| gaps.join("; "))

@@ -76,11 +76,6 @@ impl Person {
         self.tab.borrow().view()
     }
 
-    /// False once the server has dropped them. Call [`Self::sync`] first to be sure.
-    pub fn is_connected(&self) -> bool {
-        self.tab.borrow().ended.is_none()
-    }
-
     /// Makes the patch that `choose` picks for the text on their screen, without waiting for the server.
     pub fn edit(&self, choose: impl FnOnce(&str) -> Patch) -> Result<()> {
         self.try_edit(|text| Ok(choose(text)))

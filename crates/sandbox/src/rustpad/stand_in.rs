@@ -154,11 +154,6 @@ impl StandIn {
         self.wire.heal();
     }
 
-    /// Ends every socket but the simulated people's.
-    pub fn drop_sockets(&self) {
-        self.wire.drop_connections();
-    }
-
     /// How many WebSockets are open, apart from the simulated people's.
     pub fn open_sockets(&self) -> usize {
         *self.rustpad.open_sockets.borrow()
