@@ -157,7 +157,7 @@ impl<'a, S: Scene> Trial<'a, S> {
         if baseline.writes() {
             verdict::check_write(baseline, outcome, &now)?;
         } else if !is_forgotten {
-            verdict::check_read(baseline, outcome, self.cost)?;
+            verdict::check_read(baseline, outcome, self.cost, strike.fault())?;
         }
 
         let can_go_on = now == baseline.before || (case.resumes && now != baseline.after);

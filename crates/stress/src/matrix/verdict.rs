@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use harness::Outcome;
-use sandbox::Seen;
+use sandbox::{Fault, Seen};
 use serde_json::Value;
 
 use super::{strike::PROXY_SECRET, trial::Baseline};
@@ -87,9 +87,16 @@ fn has_doubts(outcome: &Outcome) -> bool {
     note.is_some_and(|note| note.contains("may not be"))
 }
 
-/// A read fails or is right. Only time or a ceiling can make it give less, and then it says so.
-pub(super) fn check_read(baseline: &Baseline, outcome: &Outcome, cost: Cost) -> Result<()> {
-    if outcome.is_error || (cost == Cost::Flood && outcome.header("passed_over").is_some()) {
+/// A read fails or is right. Only time, a ceiling or a spoilt file can make it give less, and then
+/// it says so.
+pub(super) fn check_read(
+    baseline: &Baseline,
+    outcome: &Outcome,
+    cost: Cost,
+    fault: Option<Fault>,
+) -> Result<()> {
+    let spoils_a_file = cost == Cost::Flood || fault == Some(Fault::NullFields);
+    if outcome.is_error || (spoils_a_file && outcome.header("passed_over").is_some()) {
         return Ok(());
     }
     let record = &outcome.record;
