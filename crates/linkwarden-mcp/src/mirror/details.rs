@@ -8,9 +8,9 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 use mcp_kit::upstream::Failure;
 use mcp_kit::{Call, ToolError, offload};
-use tokio::task::JoinHandle;
 
 use super::find::{Basis, Deadline, index_failed};
+use super::indexer::{self, Indexing};
 use super::reads::intact;
 use super::{Mirror, SIDE_BY_SIDE, interrupted};
 use crate::api::{Api, ApiError, Link, LinkFilter, LinkId, if_found};
@@ -206,7 +206,7 @@ struct ArticleStore {
     index: Arc<TextIndex>,
     batch: Vec<Article>,
     bytes: usize,
-    indexing: Option<JoinHandle<tantivy::Result<()>>>,
+    indexing: Option<Indexing>,
 }
 
 impl ArticleStore {
@@ -224,7 +224,7 @@ impl ArticleStore {
         self.await_indexing().await?;
         let (index, batch) = (Arc::clone(&self.index), std::mem::take(&mut self.batch));
         self.bytes = 0;
-        self.indexing = Some(tokio::task::spawn_blocking(move || index.insert(batch)));
+        self.indexing = Some(indexer::insert(index, batch));
         Ok(())
     }
 }

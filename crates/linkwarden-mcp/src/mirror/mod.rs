@@ -9,6 +9,7 @@ mod check;
 mod details;
 mod duplicates;
 mod find;
+mod indexer;
 mod journal;
 mod load;
 mod narrow;
