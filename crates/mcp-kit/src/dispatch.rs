@@ -19,9 +19,9 @@ use crate::{
 
 /// A target that changes under every answer would otherwise be asked about for ever.
 const MOST_QUESTIONS: usize = 5;
-/// A script may close stdin right behind its last request, and still expect the answer. Clients
-/// allow two seconds before they send a signal.
-const LAST_READS: Duration = Duration::from_secs(1);
+/// A script may close stdin right behind its last request, and still expect the answer. This ends
+/// just before rmcp's own five seconds, after which a call would get no answer at all.
+const LAST_READS: Duration = Duration::from_millis(4_500);
 
 /// Someone who can be asked while the call stays open.
 pub(crate) trait Person: Sync {
