@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::select;
 use mcp_kit::Upstream;
 use mcp_kit::upstream::{HttpError, Method, Request, Response, StatusCode};
 use serde::Deserialize;
@@ -82,8 +83,16 @@ impl Api {
         self.silence.as_deref().is_some_and(Silence::has_fallen)
     }
 
+    /// The error for a request that its caller drops after `waited`. It counts as a timeout.
+    pub fn stop_waiting(&self, waited: Duration) -> ApiError {
+        if let Some(silence) = &self.silence {
+            silence.note_timeout(waited);
+        }
+        ApiError::Overdue(waited)
+    }
+
     /// The same routes, for reading only. A request that is under way when `nudge` wakes its
-    /// waiters, and then stays unanswered, is sent a second time; the first answer counts.
+    /// waiters, and then stays unanswered, is sent a second time; the first sound answer counts.
     pub fn nudged_by(&self, nudge: Arc<Notify>) -> Self {
         Self {
             nudge: Some(nudge),
@@ -173,9 +182,14 @@ async fn send_again_if_stuck(request: Request, nudge: &Notify) -> Result<Respons
         tokio::time::sleep(NUDGE_GRACE).await;
         request.send().await
     };
-    tokio::select! {
-        Ok(reply) = first => Ok(reply),
-        reply = second => reply,
+    let is_sound = |reply: &Result<Response, _>| {
+        reply
+            .as_ref()
+            .is_ok_and(|reply| !reply.status.is_server_error())
+    };
+    match select(first, pin!(second)).await.factor_first() {
+        (reply, _) if is_sound(&reply) => reply,
+        (_, other) => other.await,
     }
 }
 

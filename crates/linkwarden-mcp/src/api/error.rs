@@ -64,6 +64,14 @@ impl ApiError {
         self.may_have_landed() && !matches!(self, Self::Internal(_))
     }
 
+    /// Whether the request was given up for want of an answer.
+    pub fn is_silence(&self) -> bool {
+        match self {
+            Self::Http(error) => matches!(error.failure(), Failure::TimedOut(_)),
+            other => matches!(other, Self::Overdue(_)),
+        }
+    }
+
     /// Whether the next request is likely to fail too, whatever it asks.
     pub fn is_outage(&self) -> bool {
         matches!(

@@ -60,10 +60,8 @@ fn parse<T>(
     let room = &Cell::new(longest_stretch);
     let mut reading = Reading {
         export: &mut export,
-        keep: &mut |link| {
-            room.set(longest_stretch);
-            keep(link)
-        },
+        keep: &mut keep,
+        note_link: &|| room.set(longest_stretch),
     };
     // serde_json reads byte by byte, which is quick only on this very type.
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(Stretch { body, room }));
@@ -89,6 +87,7 @@ impl Read for Stretch<'_> {
 struct Reading<'a, T> {
     export: &'a mut Export<T>,
     keep: &'a mut dyn FnMut(Link) -> Option<T>,
+    note_link: &'a dyn Fn(),
 }
 
 /// The containers on the way to a link, from the outside in.
@@ -98,6 +97,7 @@ enum Level {
     Collections,
     Collection,
     Links,
+    Pins,
 }
 
 struct Part<'a, 'b, T>(Level, &'a mut Reading<'b, T>);
@@ -124,7 +124,7 @@ impl<'de, T> DeserializeSeed<'de> for Part<'_, '_, T> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         match self.0 {
             Level::Account | Level::Collection => deserializer.deserialize_map(self),
-            Level::Collections | Level::Links => deserializer.deserialize_seq(self),
+            Level::Collections | Level::Links | Level::Pins => deserializer.deserialize_seq(self),
         }
     }
 }
@@ -146,11 +146,7 @@ impl<'de, T> Visitor<'de> for Part<'_, '_, T> {
                     map.next_value_seed(Part(Level::Collections, reading))?
                 }
                 (Level::Account, Key::PinnedLinks) => {
-                    let pinned: Vec<Pinned> = map.next_value()?;
-                    reading
-                        .export
-                        .pinned
-                        .extend(pinned.iter().map(|link| link.id));
+                    map.next_value_seed(Part(Level::Pins, reading))?
                 }
                 (Level::Collection, Key::Links) => {
                     map.next_value_seed(Part(Level::Links, reading))?
@@ -179,8 +175,15 @@ impl<'de, T> Visitor<'de> for Part<'_, '_, T> {
                 .next_element_seed(Part(Level::Collection, reading))?
                 .is_some()
             {}
+        } else if level == Level::Pins {
+            // These rows come with their articles.
+            while let Some(Pinned { id }) = items.next_element()? {
+                (reading.note_link)();
+                reading.export.pinned.insert(id);
+            }
         } else {
             while let Some(link) = items.next_element()? {
+                (reading.note_link)();
                 let kept =
                     (reading.keep)(link).ok_or_else(|| A::Error::custom("a link was refused"))?;
                 reading.export.links.push(kept);
@@ -199,8 +202,9 @@ mod tests {
         let links_read = |gap: usize| {
             let link = " ".repeat(gap) + r#"{"id":1,"collectionId":1}"#;
             let links = [link.as_str(); 5].join(",");
-            let json =
-                format!(r#"{{"pinnedLinks":[],"collections":[{{"id":1,"links":[{links}]}}]}}"#);
+            let json = format!(
+                r#"{{"pinnedLinks":[{links}],"collections":[{{"id":1,"links":[{links}]}}]}}"#
+            );
             parse(&mut json.as_bytes(), 100_000, Some).map(|export| export.links.len())
         };
         assert_eq!(links_read(80_000), Some(5));

@@ -31,7 +31,7 @@ impl Silence {
         }
     }
 
-    fn note_timeout(&self, deadline: Duration) {
+    pub fn note_timeout(&self, deadline: Duration) {
         let mut state = self.0.lock();
         state.has_fallen |= state
             .last_answer

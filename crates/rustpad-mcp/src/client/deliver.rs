@@ -116,12 +116,12 @@ impl Client {
                 Trace::At(index) => return Ok(Delivery::Landed { lease, index }),
                 Trace::Reset => return Ok(Delivery::Unknown(Doubt::Reset)),
                 Trace::None { .. } if was_gone => return Ok(Delivery::Lost),
-                Trace::None {
-                    sender_is_gone: true,
-                } => was_gone = true,
                 Trace::None { .. } if Instant::now() + LAST_LOOK > deadline => {
                     return Ok(Delivery::Unknown(Doubt::Pending));
                 }
+                Trace::None {
+                    sender_is_gone: true,
+                } => was_gone = true,
                 Trace::None {
                     sender_is_gone: false,
                 } => sleep(INQUIRY_PAUSE).await,

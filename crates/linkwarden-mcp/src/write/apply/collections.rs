@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use super::read_back::{Unconfirmed, settle, watch};
+use super::read_back::Unconfirmed;
 use super::{Failure, Made, Outcome, Run};
 use crate::api::{ApiError, Collection, CollectionFields, CollectionId, Feed, FeedId, Version};
 use crate::library::fold::caseless;
@@ -41,15 +41,16 @@ impl Run<'_> {
             ..fields.clone()
         };
         let write = self.api.create_collection(&fields);
-        let created = settle(write, async {
-            Ok(self
-                .witness
-                .collections_to_edit()
-                .await?
-                .into_iter()
-                .find(is_it))
-        })
-        .await;
+        let created = self
+            .settle(write, || async {
+                Ok(self
+                    .witness
+                    .collections_to_edit()
+                    .await?
+                    .into_iter()
+                    .find(is_it))
+            })
+            .await;
         attempts.fetch_add(1, Ordering::Relaxed);
         self.collections_seen.fetch_add(1, Ordering::Relaxed);
         created.map(|collection| Outcome::Done(collection.into()))
@@ -82,7 +83,10 @@ impl Run<'_> {
                 .is_some_and(|now| is_done(now) || !keeps_members(now))
         };
         let write = self.api.update_collection(before, fields);
-        let (error, now) = match watch(write, self.reread(before.id), is_conclusive).await {
+        let (error, now) = match self
+            .watch(write, || self.reread(before.id), is_conclusive)
+            .await
+        {
             Ok(now) if is_done(&now) => return Ok(now.into()),
             Ok(_) => (None, self.reread(before.id).await.ok()),
             Err(Unconfirmed { error, seen }) => (Some(error), seen),
@@ -138,8 +142,10 @@ impl Run<'_> {
     }
 
     pub(super) async fn delete_collection(&self, id: CollectionId) -> Result<Made, Failure> {
-        let gone = async { Ok(self.reread(id).await?.is_none().then_some(())) };
-        let sent = watch(self.api.delete_collection(id), gone, Option::is_some).await;
+        let gone = || async { Ok(self.reread(id).await?.is_none().then_some(())) };
+        let sent = self
+            .watch(self.api.delete_collection(id), gone, Option::is_some)
+            .await;
         let broke_off = matches!(
             sent,
             Err(Unconfirmed {
@@ -191,11 +197,26 @@ impl Run<'_> {
         let reports_errors = self.api.is_at_least(Version::FEED_ERRORS).await?;
         // What cannot be read as a feed is stored all the same.
         let write = self.api.create_feed(name, url, collection);
-        let unread = match watch(write, stored(), Option::is_some).await {
+        let was_read = |feed: &Option<Feed>| {
+            feed.as_ref()
+                .is_some_and(|feed| feed.last_build_date.is_some())
+        };
+        let unread = match self.watch(write, stored, was_read).await {
             Err(Unconfirmed {
                 error: ApiError::Internal(_),
                 seen: Some(Some(feed)),
             }) => feed,
+            Err(Unconfirmed {
+                error,
+                seen: Some(Some(feed)),
+            }) if error.is_silence() && feed.last_build_date.is_none() => {
+                let message = format!(
+                    "{error} It has stored subscription {}, but whether it can read that feed is \
+                     unknown. Check with list_rss_subscriptions.",
+                    feed.id
+                );
+                return Err(Failure::new(Status::Unknown, message));
+            }
             Ok(made) if !reports_errors => match stored().await {
                 Ok(Some(feed)) if feed.last_build_date.is_none() => feed,
                 _ => return Ok(Made::Id(made.id.0)),
@@ -222,7 +243,7 @@ impl Run<'_> {
 
     pub(super) async fn delete_feed(&self, id: FeedId) -> Result<Made, Failure> {
         let write = self.api.delete_feed(id);
-        let gone = async {
+        let gone = || async {
             Ok(self
                 .witness
                 .feeds()
@@ -231,6 +252,6 @@ impl Run<'_> {
                 .all(|feed| feed.id != id)
                 .then_some(()))
         };
-        settle(write, gone).await.map(|()| Made::Nothing)
+        self.settle(write, gone).await.map(|()| Made::Nothing)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::outcome::judge;
-use super::read_back::{Unconfirmed, settle, watch};
+use super::read_back::Unconfirmed;
 use super::{Failure, Made, Outcome, Outcomes, Run};
 use crate::api::{
     ApiError, ArchiveState, BulkEdit, BulkTarget, Highlight, HighlightFields, HighlightId, Link,
@@ -38,17 +38,18 @@ impl Run<'_> {
             _ => None,
         });
         let newer_than = twins.max().max(creation.newer_than);
-        let link = settle(write, async {
-            let filter = LinkFilter {
-                collection: Some(fields.collection),
-                ..LinkFilter::default()
-            };
-            let newest = self.witness.page_to_edit(&filter, None).await?.links;
-            Ok(newest
-                .into_iter()
-                .find(|link| link.url == fields.as_stored().url && Some(link.id) > newer_than))
-        })
-        .await?;
+        let link = self
+            .settle(write, || async {
+                let filter = LinkFilter {
+                    collection: Some(fields.collection),
+                    ..LinkFilter::default()
+                };
+                let newest = self.witness.page_to_edit(&filter, None).await?.links;
+                Ok(newest
+                    .into_iter()
+                    .find(|link| link.url == fields.as_stored().url && Some(link.id) > newer_than))
+            })
+            .await?;
         drop(naming);
         // Creation takes no pin or icon, and fills in an empty title.
         if creation.restores.is_none() || LinkFields::of(&link) == fields.as_stored() {
@@ -138,10 +139,11 @@ impl Run<'_> {
             })
         };
         let read = || async { if_found(self.witness.link_to_edit(link.id).await) };
-        let written = settle(write, async {
-            Ok(read().await?.filter(|link| has(link, fields)))
-        })
-        .await?;
+        let written = self
+            .settle(write, || async {
+                Ok(read().await?.filter(|link| has(link, fields)))
+            })
+            .await?;
         if has(&written, fields) {
             return Ok(written);
         }
@@ -173,7 +175,7 @@ impl Run<'_> {
             has(link, &edit.after.clone().in_collection(place)).then(|| Made::from(link.clone()))
         };
         let read_back = || read_links(&self.witness, &ids);
-        let sent = watch(self.api.update_links(&targets, bulk), read_back(), |now| {
+        let sent = self.watch(self.api.update_links(&targets, bulk), read_back, |now| {
             edits.iter().all(|edit| edited(edit, now).is_some())
         });
         let (error, now) = match sent.await {
@@ -202,7 +204,7 @@ impl Run<'_> {
         let ids: Vec<_> = links.iter().map(|link| link.id).collect();
         let write = self.api.delete_links(&ids);
         // All go or none, so one tells for all.
-        let all_gone = async {
+        let all_gone = || async {
             let Some(first) = ids.first() else {
                 return Ok(None);
             };
@@ -210,7 +212,8 @@ impl Run<'_> {
                 .is_none()
                 .then_some(()))
         };
-        let outcome = settle(write, all_gone)
+        let outcome = self
+            .settle(write, all_gone)
             .await
             .map_or_else(Outcome::Failed, |()| Outcome::Done(Made::Nothing));
         vec![outcome; links.len()]
@@ -218,10 +221,10 @@ impl Run<'_> {
 
     pub(super) async fn rearchive(&self, link: &Link) -> Result<Made, Failure> {
         let write = self.api.rearchive_link(link.id);
-        let requeued = async {
+        let requeued = || async {
             Ok(was_requeued(link, &self.witness.link_to_edit(link.id).await?).then_some(()))
         };
-        settle(write, requeued).await.map(|()| Made::Nothing)
+        self.settle(write, requeued).await.map(|()| Made::Nothing)
     }
 
     pub(super) async fn delete_archives(&self, links: &[&Link]) -> Vec<Outcome> {
@@ -230,9 +233,9 @@ impl Run<'_> {
             let now = now.get(&link.id)?;
             was_requeued(link, now).then_some(Made::Nothing)
         };
-        let sent = watch(
+        let sent = self.watch(
             self.api.delete_archives(&ids),
-            read_links(&self.witness, &ids),
+            || read_links(&self.witness, &ids),
             |now| links.iter().all(|link| requeued(link, now).is_some()),
         );
         // The reply comes before the deletion, so there is nothing yet to verify a success by.
@@ -259,8 +262,8 @@ impl Run<'_> {
                 ..HighlightFields::of(highlight)
             } == *fields
         };
-        let found = async { Ok(self.witness.highlights(link).await?.into_iter().find(is_it)) };
-        settle(write, found)
+        let found = || async { Ok(self.witness.highlights(link).await?.into_iter().find(is_it)) };
+        self.settle(write, found)
             .await
             .map(|highlight| Made::Id(highlight.id.0))
     }
@@ -271,7 +274,7 @@ impl Run<'_> {
         id: HighlightId,
     ) -> Result<Made, Failure> {
         let write = self.api.delete_highlight(id);
-        let gone = async {
+        let gone = || async {
             Ok(self
                 .witness
                 .highlights(link)
@@ -280,7 +283,7 @@ impl Run<'_> {
                 .all(|highlight| highlight.id != id)
                 .then_some(()))
         };
-        settle(write, gone).await.map(|()| Made::Nothing)
+        self.settle(write, gone).await.map(|()| Made::Nothing)
     }
 }
 

@@ -1,12 +1,10 @@
 //! Finding out what became of a write that got no good answer, within the write's own deadline.
 
-use std::pin::pin;
 use std::time::Duration;
 
-use futures_util::future::maybe_done;
 use mcp_kit::Service;
 
-use super::Failure;
+use super::{Failure, Run};
 use crate::Linkwarden;
 use crate::api::ApiError;
 
@@ -24,51 +22,50 @@ pub(super) struct Unconfirmed<Seen> {
     pub seen: Option<Seen>,
 }
 
-/// Awaits `write`, and `read_back` if that may have landed without a good answer. It is never sent
-/// again. An overdue write keeps its whole deadline, unless what is read back `is_conclusive`.
-pub(super) async fn watch<T, Seen>(
-    write: impl Future<Output = Result<T, ApiError>>,
-    read_back: impl Future<Output = Result<Seen, ApiError>>,
-    is_conclusive: impl Fn(&Seen) -> bool,
-) -> Result<T, Unconfirmed<Seen>> {
-    let mut read_back = pin!(maybe_done(read_back));
-    let mut was_overdue = false;
-    let concluded = async {
-        tokio::time::sleep(OVERDUE).await;
-        was_overdue = true;
-        read_back.as_mut().await;
-        if !matches!(read_back.as_mut().output_mut(), Some(Ok(seen)) if is_conclusive(seen)) {
-            std::future::pending::<()>().await;
-        }
-    };
-    let error = tokio::select! {
-        biased;
-        sent = write => match sent {
-            Ok(answer) => return Ok(answer),
-            Err(error) => error,
-        },
-        () = concluded => ApiError::Overdue(OVERDUE),
-    };
-    if error.may_have_landed() && !was_overdue {
-        read_back.as_mut().await;
+impl Run<'_> {
+    /// Awaits `write`, and `read_back` if that may have landed without a good answer. It is never
+    /// sent again. An overdue write keeps its whole deadline, unless what is read back `is_conclusive`.
+    pub(super) async fn watch<T, Seen, Reading: Future<Output = Result<Seen, ApiError>>>(
+        &self,
+        write: impl Future<Output = Result<T, ApiError>>,
+        read_back: impl Fn() -> Reading,
+        is_conclusive: impl Fn(&Seen) -> bool,
+    ) -> Result<T, Unconfirmed<Seen>> {
+        let (mut was_overdue, mut seen) = (false, None);
+        let concluded = async {
+            tokio::time::sleep(OVERDUE).await;
+            was_overdue = true;
+            seen = read_back().await.ok();
+            if !seen.as_ref().is_some_and(is_conclusive) {
+                std::future::pending::<()>().await;
+            }
+        };
+        let error = tokio::select! {
+            biased;
+            sent = write => match sent {
+                Ok(answer) => return Ok(answer),
+                Err(error) => error,
+            },
+            () = concluded => self.api.stop_waiting(OVERDUE),
+        };
+        let seen = match error.may_have_landed() {
+            false => None,
+            true if was_overdue && error.is_silence() => seen,
+            // Only a read from after the failure shows what that left behind.
+            true => read_back().await.ok(),
+        };
+        Err(Unconfirmed { error, seen })
     }
-    // A read from before Linkwarden broke off must not pass for proof that nothing changed.
-    let counts = !was_overdue || error.may_land_later();
-    let seen = read_back.take_output().and_then(Result::ok);
-    Err(Unconfirmed {
-        error,
-        seen: seen.filter(|_| counts),
-    })
-}
 
-/// The result of a write whose effect `read_back` either finds or does not.
-pub(super) async fn settle<T>(
-    write: impl Future<Output = Result<T, ApiError>>,
-    read_back: impl Future<Output = Result<Option<T>, ApiError>>,
-) -> Result<T, Failure> {
-    watch(write, read_back, Option::is_some)
-        .await
-        .or_else(Unconfirmed::found)
+    /// The result of a write whose effect `read_back` either finds or does not.
+    pub(super) async fn settle<T, Reading: Future<Output = Result<Option<T>, ApiError>>>(
+        &self,
+        write: impl Future<Output = Result<T, ApiError>>,
+        read_back: impl Fn() -> Reading,
+    ) -> Result<T, Failure> {
+        let sent = self.watch(write, read_back, Option::is_some).await;
+        sent.or_else(Unconfirmed::found)
+    }
 }
 
 impl<T> Unconfirmed<Option<T>> {

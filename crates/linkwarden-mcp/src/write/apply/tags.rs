@@ -1,7 +1,7 @@
 //! Applying and verifying changes to tags.
 
 use super::outcome::judge;
-use super::read_back::{Unconfirmed, settle, watch};
+use super::read_back::Unconfirmed;
 use super::{Failure, Made, Outcome, Run};
 use crate::api::{ApiError, Tag, TagId, TagSettings, Version};
 use crate::library::fold::caseless;
@@ -39,7 +39,9 @@ impl Run<'_> {
         let has_all = |tags: &Vec<Tag>| wanted.iter().all(|one| find(tags, one).is_some());
         let read_back = || self.own_tags_named(&names);
         let naming = self.claim_tag_names(&names).await;
-        let sent = watch(self.api.put_tags(wanted), read_back(), has_all).await;
+        let sent = self
+            .watch(self.api.put_tags(wanted), read_back, has_all)
+            .await;
         drop(naming);
         let (error, tags) = match sent {
             Ok(tags) if has_all(&tags) => (None, Some(tags)),
@@ -54,33 +56,37 @@ impl Run<'_> {
 
     pub(super) async fn rename_tag(&self, tag: &Tag, name: &str) -> Result<Made, Failure> {
         let write = self.api.rename_tag(tag.id, name);
-        let renamed = async {
+        let renamed = || async {
             Ok(self
                 .own_tags_named(&[name.to_owned()])
                 .await?
                 .into_iter()
                 .find(|now| now.id == tag.id))
         };
-        settle(write, renamed).await.map(|tag| Made::Id(tag.id.0))
+        self.settle(write, renamed)
+            .await
+            .map(|tag| Made::Id(tag.id.0))
     }
 
     pub(super) async fn merge_tags(&self, ids: &[TagId], name: &str) -> Result<Made, Failure> {
         let _naming = self.claim_tag_names(&[name]).await;
         let write = self.api.merge_tags(ids, name);
-        let merged = async {
+        let merged = || async {
             Ok(self
                 .own_tags_named(&[name.to_owned()])
                 .await?
                 .into_iter()
                 .find(|now| !ids.contains(&now.id)))
         };
-        settle(write, merged).await.map(|tag| Made::Id(tag.id.0))
+        self.settle(write, merged)
+            .await
+            .map(|tag| Made::Id(tag.id.0))
     }
 
     pub(super) async fn delete_tag(&self, tag: &Tag) -> Result<Made, Failure> {
         let write = self.api.delete_tag(tag.id);
-        let gone = async { Ok(self.remaining(&[tag]).await?.is_empty().then_some(())) };
-        settle(write, gone).await.map(|()| Made::Nothing)
+        let gone = || async { Ok(self.remaining(&[tag]).await?.is_empty().then_some(())) };
+        self.settle(write, gone).await.map(|()| Made::Nothing)
     }
 
     pub(super) async fn delete_tags(&self, tags: &[&Tag]) -> Vec<Outcome> {
@@ -90,9 +96,9 @@ impl Run<'_> {
             Err(error) => return vec![Outcome::Failed(error.into()); tags.len()],
         }
         let ids: Vec<_> = tags.iter().map(|tag| tag.id).collect();
-        let sent = watch(
+        let sent = self.watch(
             self.api.delete_tags(&ids),
-            self.remaining(tags),
+            || self.remaining(tags),
             Vec::is_empty,
         );
         let (error, remaining) = match sent.await {
