@@ -244,26 +244,26 @@ impl Goal {
             .iter()
             .filter(|(value, _)| self.margin(*value) >= 0.0)
             .count();
-        let verdict = if met == values.len() {
-            "met"
-        } else {
-            "**missed**"
-        };
+        let has_failed = |row: &&Figures| self.applies_to(row) && row.ours().is_none();
+        let count = values.len() + rows.iter().filter(has_failed).count();
+        let verdict = if met == count { "met" } else { "**missed**" };
         let bound = match self.bound {
             AtLeast(bound) => format!("≥ {bound}"),
             AtMost(bound) => format!("≤ {bound}"),
         };
-        let (best, worst, count) = (number(*best), number(*worst), values.len());
+        let (best, worst) = (number(*best), number(*worst));
         println!(
             "| {} | {bound} | {best} | {worst} | {verdict}, {met} of {count} | {}: {} |",
             self.name, row.scene, row.label
         );
     }
 
+    fn applies_to(&self, row: &Figures) -> bool {
+        row.scene.contains(self.scene) && row.goals.iter().any(|goal| goal.name == self.name)
+    }
+
     fn value(&self, row: &Figures, rows: &[Figures]) -> Option<f64> {
-        let applies =
-            row.scene.contains(self.scene) && row.goals.iter().any(|goal| goal.name == self.name);
-        let value = (self.measure)(row).filter(|_| applies)?;
+        let value = (self.measure)(row).filter(|_| self.applies_to(row))?;
         let Some(scene) = self.relative_to else {
             return Some(value);
         };

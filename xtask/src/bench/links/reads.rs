@@ -50,6 +50,12 @@ fn simple() -> Vec<Row> {
         Row::new("search_links", newest)
             .note("newest")
             .goals(goals::LISTING),
+        Row::new("search_links", async |_| {
+            let job = Job::call(json!({"limit": 25}));
+            Ok(job.shows(r#""url""#).floor(check()))
+        })
+        .note("newest, every description")
+        .extra(),
         Row::new("search_links", async |library| {
             let tag = library.tag_id(SUBJECT).await?;
             let floor = [get(format!("/search?tagId={tag}")), get("/collections")];
@@ -59,10 +65,9 @@ fn simple() -> Vec<Row> {
         })
         .note("by tag"),
         Row::new("search_links", async |_| {
-            let floor = [get("/search?searchQueryString=quokka"), get("/collections")];
             Ok(Job::call(json!({"query": "quokka"}))
                 .shows(ARTICLE)
-                .floor(floor))
+                .floor(check()))
         })
         .note("one word, later"),
         Row::new("get_link", async |library| {
