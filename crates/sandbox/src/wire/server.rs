@@ -198,16 +198,18 @@ async fn serve<S: Service>(
     wire: Option<Arc<Wire>>,
     origin: Origin,
 ) -> hyper::Result<()> {
-    let hang_up = origin.hang_up.clone();
+    let (hang_up, socket) = (origin.hang_up.clone(), origin.socket.clone());
     let handler =
         service_fn(move |request| exchange(request, service.clone(), wire.clone(), origin.clone()));
     let connection = http1::Builder::new()
         .serve_connection(TokioIo::new(stream), handler)
         .with_upgrades();
-    hang_up
-        .run_until_cancelled(connection)
-        .await
-        .unwrap_or(Ok(()))
+    let served = hang_up.run_until_cancelled(connection).await;
+    served.unwrap_or_else(|| {
+        // A request that is being held has a handle of its own on the connection.
+        let _ = SockRef::from(&*socket).shutdown(std::net::Shutdown::Both);
+        Ok(())
+    })
 }
 
 async fn exchange<S: Service>(
