@@ -9,6 +9,9 @@ use serde::de::DeserializeOwned;
 use super::wire::Incoming;
 use crate::pad::log::{Author, Log, Misfit, Recorder};
 
+/// About the least that a keystroke takes in a `History`.
+const BYTES_PER_KEYSTROKE: usize = 32;
+
 /// What is wrong with a message. It holds none of it, since that could quote the pad.
 #[derive(Debug)]
 pub(super) enum Unreadable {
@@ -19,6 +22,7 @@ pub(super) enum Unreadable {
 
 /// Parses one message, adding any operations to `log`.
 pub(super) fn message(json: &str, log: &mut Log) -> Result<Incoming, Unreadable> {
+    log.reserve(json.len() / BYTES_PER_KEYSTROKE);
     let json = &mut Jiter::new(json.as_bytes());
     let mut message = None;
     let mut key = json.next_object()?;
@@ -88,9 +92,10 @@ fn entry(json: &mut Jiter<'_>, recorder: &mut Recorder<'_>) -> Result<(), Unread
 
 /// [`Author::DATABASE`] is too large for the parser's own integers.
 fn author_of(digits: &[u8]) -> Result<Author, Unreadable> {
-    let number = str::from_utf8(digits)
-        .ok()
-        .and_then(|text| text.parse().ok());
+    let number = digits.iter().try_fold(0_u64, |number, &digit| {
+        let digit = char::from(digit).to_digit(10)?;
+        number.checked_mul(10)?.checked_add(digit.into())
+    });
     number.map(Author).ok_or(Unreadable::OtherShape)
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ropey::Rope;
 
 /// Undoing this many keystrokes takes a fraction of a millisecond.
-const LEAST_SPACING: usize = 4_096;
+const LEAST_SPACING: usize = 8_192;
 /// A long text is kept less often, so that checkpoints grow no faster than the log.
 const BYTES_KEPT_PER_STEP: usize = 16;
 /// Undoing a paste of this many bytes takes about as long as undoing a keystroke.

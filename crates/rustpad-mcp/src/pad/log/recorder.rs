@@ -22,6 +22,12 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl Log {
+    /// Makes room at once for this many more keystrokes.
+    pub(crate) fn reserve(&mut self, keystrokes: usize) {
+        self.entries.reserve(keystrokes);
+        self.steps.reserve(keystrokes);
+    }
+
     pub(crate) fn recorder(&mut self) -> Recorder<'_> {
         self.head.take();
         let chars = self.text.len_chars();
