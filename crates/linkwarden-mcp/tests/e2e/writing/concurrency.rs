@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::join_all;
-use sandbox::When;
-use sandbox::linkwarden::{NewLink, Options};
-use serde_json::json;
+use sandbox::linkwarden::{Id, NewLink, Options, StandIn};
+use sandbox::{Hold, When};
+use serde_json::{Value, json};
 
 use super::{Desk, statuses, writes};
 
@@ -113,10 +113,8 @@ async fn a_slow_save_holds_up_only_its_own_url() -> Result<()> {
     Ok(())
 }
 
-#[tokio::test]
-async fn a_cancelled_batch_stops_after_its_four_requests_and_can_be_undone() -> Result<()> {
-    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
-    let ids = desk.many(12, |_| NewLink::titled("Old")).await?;
+/// The approved arguments of a batch that renames `ids`, and holds on the four writes it sends first.
+async fn held_renames(stand_in: &StandIn, desk: &Desk, ids: &[Id]) -> (Value, Vec<Hold>) {
     let changes: Vec<_> = ids
         .iter()
         .map(|id| json!({"link_id": id, "name": "New"}))
@@ -124,9 +122,17 @@ async fn a_cancelled_batch_stops_after_its_four_requests_and_can_be_undone() -> 
     let (_, yes) = desk
         .question("organize_links", json!({"changes": changes}))
         .await;
-    let holds: Vec<_> = (1..=4)
+    let holds = (1..=4)
         .map(|n| stand_in.wire().hold(When::nth(n).of("PUT")))
         .collect();
+    (yes, holds)
+}
+
+#[tokio::test]
+async fn a_cancelled_batch_stops_after_its_four_requests_and_can_be_undone() -> Result<()> {
+    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let ids = desk.many(12, |_| NewLink::titled("Old")).await?;
+    let (yes, holds) = held_renames(&stand_in, &desk, &ids).await;
     let call = desk.client.begin("organize_links", yes).await?;
     for hold in &holds {
         hold.reached().await?;
@@ -166,16 +172,7 @@ async fn calls_that_spell_one_new_tag_differently_make_it_once() -> Result<()> {
 async fn a_long_batch_does_not_overwrite_what_was_edited_while_it_ran() -> Result<()> {
     let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
     let ids = desk.many(6, |_| NewLink::titled("Old")).await?;
-    let changes: Vec<_> = ids
-        .iter()
-        .map(|id| json!({"link_id": id, "name": "New"}))
-        .collect();
-    let (_, yes) = desk
-        .question("organize_links", json!({"changes": changes}))
-        .await;
-    let holds: Vec<_> = (1..=4)
-        .map(|n| stand_in.wire().hold(When::nth(n).of("PUT")))
-        .collect();
+    let (yes, holds) = held_renames(&stand_in, &desk, &ids).await;
     let meanwhile = async {
         for hold in &holds {
             hold.reached().await?;

@@ -8,6 +8,7 @@ mod duplicates;
 mod editing;
 mod faults;
 mod jobs;
+mod overdue;
 mod saving;
 mod tags;
 mod undo;
@@ -121,6 +122,14 @@ impl Desk {
         let team = owner.collection("Team").await?;
         owner.share(team, &self.me, rights).await?;
         Ok((owner, team))
+    }
+
+    /// This account's collection `Team`, of which another one is a member.
+    async fn own_team(&self) -> Result<Id> {
+        let team = self.me.collection("Team").await?;
+        let member = self.me.instance().account().await?;
+        self.me.share(team, &member, Rights::ALL).await?;
+        Ok(team)
     }
 
     async fn highlight(&self, link: Id, text: &str) -> Result<Id> {
