@@ -83,6 +83,12 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
+    /// Withholds a cursor or a total from a partial answer: what is yet to be read could belong
+    /// before any cursor, and would add to any total.
+    pub fn if_complete<T>(&self, value: Option<T>) -> Option<T> {
+        value.filter(|_| self.incomplete.is_none())
+    }
+
     /// Notes that `left` of `of` links were not read, unless that is none.
     fn fall_short(&mut self, what: &str, left: usize, of: usize) {
         if left > 0 && self.incomplete.is_none() {

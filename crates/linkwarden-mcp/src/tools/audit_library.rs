@@ -148,10 +148,8 @@ impl Tool for AuditLibrary {
                 || overview(&audit),
                 |section| listing(&audit, section, after, whole),
             );
-            if coverage.incomplete.is_some() {
-                // What is yet to be read could belong before any cursor.
-                (output.total, output.page.next_cursor) = (None, None);
-            }
+            output.total = coverage.if_complete(output.total);
+            output.page.next_cursor = coverage.if_complete(output.page.next_cursor);
             Ok(Output { coverage, ..output })
         })
         .await

@@ -100,10 +100,7 @@ impl Tool for ListTags {
             owner_id: several_owners.then_some(tag.owner_id),
         });
         let total = found.is_all.then_some(found.tags.len());
-        // The tags that are yet to be read could belong before any cursor.
-        let next_cursor = page
-            .next_cursor
-            .filter(|_| found.coverage.incomplete.is_none());
+        let next_cursor = found.coverage.if_complete(page.next_cursor);
         Ok(Output {
             coverage: found.coverage,
             total,

@@ -164,10 +164,7 @@ fn present(
         total: found.total,
         links: page.rows,
         description_left_out: Vec::new(),
-        // The links that are yet to be read could belong before any cursor.
-        next_cursor: page
-            .next_cursor
-            .filter(|_| found.coverage.incomplete.is_none()),
+        next_cursor: found.coverage.if_complete(page.next_cursor),
         did_you_mean,
         hint: hint::warning(query).or(hint),
         coverage: found.coverage.clone(),
