@@ -8,7 +8,6 @@
 mod bench;
 mod demo;
 mod docs;
-mod layout;
 mod package;
 mod playground;
 mod servers;
@@ -27,8 +26,6 @@ enum Task {
     Docs,
     /// Time every tool, beside a peer and the bare upstream requests
     Bench(Box<bench::Options>),
-    /// Write the linker scripts that keep common calls' code together (Linux, with valgrind)
-    Layout,
     /// Build a release archive and wheels for this machine, in dist/
     Package,
 }
@@ -40,7 +37,6 @@ async fn main() -> Result<()> {
         Task::Sandbox => playground::run().await,
         Task::Docs => docs::run().await,
         Task::Bench(options) => bench::run(*options).await,
-        Task::Layout => layout::run().await,
         Task::Package => package::run(),
     }
 }
