@@ -28,6 +28,7 @@ use crate::{
 pub struct Client {
     session: RunningService<RoleClient, Listener>,
     process: Process,
+    _home: Arc<tempfile::TempDir>,
     tools: Vec<Tool>,
     checks_results: bool,
     heard: Arc<Mutex<Heard>>,
@@ -66,6 +67,7 @@ impl Client {
         let session =
             session.with_context(|| format!("no session; the server said: {}", process.log()))?;
         Ok(Self {
+            _home: Arc::clone(&program.home),
             tools: if program.lists_tools {
                 session.list_all_tools().await?
             } else {

@@ -1,6 +1,6 @@
 //! What to start, with which settings, and through which interface.
 
-use std::{collections::BTreeMap, ffi::OsString, process::Stdio};
+use std::{collections::BTreeMap, ffi::OsString, path::Path, process::Stdio, sync::Arc};
 
 use anyhow::{Context, Result};
 use rmcp::{
@@ -10,12 +10,13 @@ use rmcp::{
     },
 };
 use sandbox::loopback_client;
+use tempfile::TempDir;
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{Client, Dialog, Process};
 
 /// All else is withheld, so that a developer's own settings never reach a test.
-const INHERITED: [&str; 4] = ["PATH", "SystemRoot", "LLVM_PROFILE_FILE", "HOME"];
+const INHERITED: [&str; 3] = ["PATH", "SystemRoot", "LLVM_PROFILE_FILE"];
 const HTTP_TOKEN: &str = "harness-0123456789abcdef0123456789abcdef";
 
 /// The two ways in which a session begins, and a question is asked.
@@ -34,6 +35,8 @@ pub struct Program {
     executable: OsString,
     arguments: Vec<String>,
     environment: BTreeMap<String, String>,
+    /// Stands in for the home folder, and is removed with the last clone or client.
+    pub(crate) home: Arc<TempDir>,
     pub(crate) dialog: Dialog,
     pub(crate) version: ProtocolVersion,
     pub(crate) checks_results: bool,
@@ -64,12 +67,25 @@ pub struct HttpServer {
 }
 
 impl Program {
-    /// A program with no settings, for a handshake-era client without dialogs.
+    /// A program with no settings, for a handshake-era client without dialogs. It has a
+    /// temporary home and data folder, which its clones share.
+    #[expect(
+        clippy::expect_used,
+        reason = "no test can run without a temporary folder"
+    )]
     pub fn new(executable: impl Into<OsString>) -> Self {
+        let home = TempDir::new().expect("a temporary folder");
+        // Named outright: on Windows no variable moves the default one.
+        let folders = [
+            ("HOME", home.path().to_owned()),
+            ("LINKWARDEN_DATA_DIR", home.path().join("data")),
+        ];
+        let folders = folders.map(|(name, path)| (name.to_owned(), path.display().to_string()));
         Self {
             executable: executable.into(),
             arguments: Vec::new(),
-            environment: BTreeMap::new(),
+            environment: folders.into(),
+            home: Arc::new(home),
             dialog: Dialog::None,
             version: ProtocolVersion::V_2025_11_25,
             checks_results: true,
@@ -87,6 +103,16 @@ impl Program {
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.environment.insert(name.into(), value.into());
         self
+    }
+
+    /// Its temporary home folder. `LINKWARDEN_DATA_DIR` is `data` in it, unless it has been set.
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    /// Divides the deadlines and long waits of a debug build by `factor`.
+    pub fn clock_speed(self, factor: u32) -> Self {
+        self.env("MCP_TEST_CLOCK_SPEED", factor.to_string())
     }
 
     /// Sets how the client treats questions.

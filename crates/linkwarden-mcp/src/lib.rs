@@ -9,7 +9,9 @@ mod library;
 mod mirror;
 mod prompts;
 mod reading;
+mod server;
 mod service;
+mod store;
 mod tools;
 mod write;
 

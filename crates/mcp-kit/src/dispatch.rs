@@ -1,20 +1,26 @@
 //! The one path of every call: decode, queue, run, ask, and clean the result.
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{
+    panic::AssertUnwindSafe,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::FutureExt;
 use serde_json::Value;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Approval, Call, Catalogue, Question, Reply, Service, Setup, Surface, ToolError, Upstream,
-    approval::{Answer, CONFIRM_TOKEN, Pending, QUESTION_LIFETIME, Route, Waiting},
+    Approval, Call, Catalogue, Effect, Question, Reply, Service, Setup, Surface, ToolError,
+    Upstream,
+    approval::{Answer, CONFIRM_TOKEN, Pending, Person, QUESTION_LIFETIME, Route, Waiting},
     arguments,
     catalogue::{Entry, Job, Outcome, Resume},
     queue::{Place, Queues},
     redact::{CONTENT_MASK, Redactor},
+    scaled,
     schema::Object,
-    settings::{NotSetUp, Settings, SettingsError},
+    settings::{Environment, NotSetUp, Settings, SettingsError},
 };
 
 /// A target that changes under every answer would otherwise be asked about for ever.
@@ -22,11 +28,6 @@ const MOST_QUESTIONS: usize = 5;
 /// A script may close stdin right behind its last request, and still expect the answer. This ends
 /// just before rmcp's own five seconds, after which a call would get no answer at all.
 const LAST_READS: Duration = Duration::from_millis(4_500);
-
-/// Someone who can be asked while the call stays open.
-pub(crate) trait Person: Sync {
-    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Answer>;
-}
 
 /// How this caller gives an approval.
 pub(crate) enum Channel<'a> {
@@ -77,6 +78,8 @@ impl Paused {
 /// Shared by all sessions of a process.
 pub(crate) struct Dispatcher<S> {
     pub(crate) catalogue: Catalogue<S>,
+    /// The extra tools that only the switch keeps away.
+    switched_off: Vec<&'static str>,
     pub(crate) surface: Surface,
     pub(crate) elicitation: bool,
     service: Result<Arc<S>, NotSetUp>,
@@ -91,14 +94,27 @@ pub(crate) struct Dispatcher<S> {
 }
 
 impl<S: Service> Dispatcher<S> {
-    pub(crate) fn new(
+    /// Reads the settings, and builds what they describe.
+    pub(crate) fn configure(
+        environment: &Environment,
+        surface: fn(&Settings) -> Surface,
+        warnings: &mut Vec<String>,
+    ) -> Result<(Settings, Self), SettingsError> {
+        let settings = Settings::read(environment, warnings)?;
+        let dispatcher = Self::new(&settings, surface(&settings), warnings)?;
+        Ok((settings, dispatcher))
+    }
+
+    fn new(
         settings: &Settings,
         surface: Surface,
         warnings: &mut Vec<String>,
     ) -> Result<Self, SettingsError> {
         let catalogue = S::catalogue();
-        let specs: Vec<_> = catalogue.tools.iter().map(|tool| tool.spec).collect();
+        let specs = catalogue.specs();
         let mut tools = settings.filter.select(&specs, warnings)?;
+        let mut switched_off = settings.filter.with_extras(&specs);
+        switched_off.retain(|name| !tools.contains(name));
         let catalogue = catalogue.narrowed_to(&tools);
         if surface == Surface::CommandLine {
             tools.retain(|name| {
@@ -109,14 +125,25 @@ impl<S: Service> Dispatcher<S> {
         }
         let service = settings.connection.clone().map(|connection| {
             let upstream = Upstream::new(S::PROFILE, connection, settings.redactor.clone());
-            Arc::new(S::new(Setup {
+            S::new(Setup {
                 upstream,
                 surface,
                 tools,
-            }))
+                variables: settings.variables.clone(),
+            })
         });
+        let service = match service {
+            Ok(built) => Ok(Arc::new(built.map_err(|invalid| {
+                SettingsError::Invalid {
+                    variable: S::PROFILE.variable(invalid.suffix),
+                    complaint: invalid.complaint,
+                }
+            })?)),
+            Err(missing) => Err(missing),
+        };
         Ok(Self {
             catalogue,
+            switched_off,
             surface,
             elicitation: settings.elicitation,
             service,
@@ -135,11 +162,28 @@ impl<S: Service> Dispatcher<S> {
             .map_err(|missing| ToolError::new(missing.to_string()))
     }
 
+    /// The remedy for calling `name`, if it is an extra tool and only the switch keeps it away.
+    pub(crate) fn switch_for(&self, name: &str) -> Option<String> {
+        self.switched_off.contains(&name).then(|| {
+            let switch = S::PROFILE.variable("EXTRA_TOOLS");
+            format!(
+                "{name} is an extra tool, which needs {switch}=true in the server's environment."
+            )
+        })
+    }
+
     pub(crate) async fn dispatch(
         &self,
         invocation: Invocation<'_, S>,
     ) -> Result<Response, ToolError> {
+        let (tool, started) = (invocation.tool.spec.name, Instant::now());
         let mut response = self.run(invocation).await;
+        let status = match &response {
+            Ok(Response::Reply(_)) => "ok".to_owned(),
+            Ok(Response::InputRequired { .. }) => "asked".to_owned(),
+            Err(error) => format!("error ({:?})", error.effect()),
+        };
+        tracing::debug!("call {tool}: {status} in {:.1?}", started.elapsed());
         match &mut response {
             Ok(Response::Reply(reply)) => reply.redact(&self.redactor),
             Ok(Response::InputRequired { .. }) => {}
@@ -217,7 +261,7 @@ impl<S: Service> Dispatcher<S> {
             job = paused.approve(&call);
         }
         Err(ToolError::new(
-            "The target changed after each approval. Nothing was changed. Try again when it is quieter.",
+            "The target changed after each approval. Try again when it is quieter.",
         ))
     }
 
@@ -234,7 +278,7 @@ impl<S: Service> Dispatcher<S> {
                     .pending
                     .take(token.trim().trim_matches('"'), waiting)
                     .map_err(|refusal| {
-                        let remedy = "Nothing was changed. Call again without it to get a new one.";
+                        let remedy = "Call again without it to get a new one.";
                         ToolError::new(format!(
                             "The {CONFIRM_TOKEN} was refused: {refusal}. {remedy}"
                         ))
@@ -246,7 +290,9 @@ impl<S: Service> Dispatcher<S> {
                 let plan = handle
                     .as_ref()
                     .and_then(|handle| self.pending.take(handle, waiting).ok());
-                answer.map_or(Ok(None), |answer| self.require_yes(answer).map(|()| plan))
+                answer.map_or(Ok(None), |answer| {
+                    answer.approval(self.surface).map(|_| plan)
+                })
             }
             _ => Ok(None),
         }
@@ -275,16 +321,15 @@ impl<S: Service> Dispatcher<S> {
             let read = AssertUnwindSafe(job.work).catch_unwind();
             let too_late = async {
                 self.closing().await;
-                tokio::time::sleep(LAST_READS).await;
+                tokio::time::sleep(scaled(LAST_READS)).await;
             };
             let outcome = tokio::select! {
                 biased;
                 outcome = unless_cancelled(call, read) => outcome?,
                 () = too_late => return Err(stopping()),
             };
-            return outcome.map_err(|_| {
-                ToolError::new("The call ended on a fault in this server. Nothing was changed.")
-            })?;
+            return outcome
+                .map_err(|_| ToolError::new("The call ended on a fault in this server."))?;
         }
         // A task of its own: a transport that drops the request must not cut a write in half.
         let write = self.writes.spawn(async move {
@@ -292,10 +337,7 @@ impl<S: Service> Dispatcher<S> {
             job.work.await
         });
         write.await.map_err(|_| {
-            ToolError::new(
-                "The call ended on a fault in this server, so its outcome is unknown. \
-                 Read the target before repeating it.",
-            )
+            ToolError::new("The call ended on a fault in this server.").with_effect(Effect::Unknown)
         })?
     }
 
@@ -309,7 +351,10 @@ impl<S: Service> Dispatcher<S> {
         let answer = unless_cancelled(call, self.closing.run_until_cancelled(answer))
             .await?
             .ok_or_else(stopping)?;
-        self.require_yes(answer.unwrap_or(Answer::None))
+        answer
+            .unwrap_or(Answer::None)
+            .approval(self.surface)
+            .map(drop)
     }
 
     fn defer(
@@ -320,8 +365,7 @@ impl<S: Service> Dispatcher<S> {
     ) -> Result<Response, ToolError> {
         let key = self.pending.insert(waiting, paused).map_err(|error| {
             ToolError::new(format!(
-                "Cannot ask for approval: the system gives no random numbers ({error}). \
-                 Nothing was changed."
+                "Cannot ask for approval: the system gives no random numbers ({error})."
             ))
         })?;
         match waiting.route {
@@ -331,35 +375,6 @@ impl<S: Service> Dispatcher<S> {
                 question,
             }),
         }
-    }
-
-    fn require_yes(&self, answer: Answer) -> Result<(), ToolError> {
-        const NO_DIALOG: &str = "the operator can set ELICITATION=false for this server.";
-        let (cause, remedy) = match answer {
-            Answer::Yes => return Ok(()),
-            Answer::No if self.surface == Surface::CommandLine => {
-                return Err(ToolError::new("Not approved. Nothing was changed."));
-            }
-            Answer::No => (
-                "The user did not approve.",
-                format!("Do not retry unasked. If no dialog appeared, {NO_DIALOG}"),
-            ),
-            Answer::None => (
-                "The question was not answered within 5 minutes.",
-                "Call again to ask again.".to_owned(),
-            ),
-            Answer::DialogFailed => (
-                "The client could not show the question.",
-                format!("If it never can, {NO_DIALOG}"),
-            ),
-            Answer::NobodyToAsk => (
-                "This needs approval, and there is no terminal to ask on.",
-                "Add --yes to approve it.".to_owned(),
-            ),
-        };
-        Err(ToolError::new(format!(
-            "{cause} Nothing was changed. {remedy}"
-        )))
     }
 }
 
@@ -376,13 +391,13 @@ async fn unless_cancelled<T>(call: &Call, work: impl Future<Output = T>) -> Resu
 }
 
 fn stopping() -> ToolError {
-    ToolError::new("The server is shutting down. Nothing was changed. Call again when it is back.")
+    ToolError::new("The server is shutting down. Call again when it is back.")
 }
 
 fn masked() -> ToolError {
     ToolError::argument(format!(
         "An argument holds {CONTENT_MASK}, which results show in place of a secret from this \
-         server's settings. Writing it would destroy the real text. Nothing was changed. \
+         server's settings. Writing it would destroy the real text. \
          Change only the text around it."
     ))
 }

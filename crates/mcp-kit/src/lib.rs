@@ -8,10 +8,13 @@ mod arguments;
 mod call;
 mod catalogue;
 mod cli;
+mod clock;
+mod command;
 mod dispatch;
 mod mcp;
 mod offload;
 mod output;
+mod profile;
 mod queue;
 mod redact;
 mod schema;
@@ -25,10 +28,16 @@ pub use crate::{
     call::{Call, Surface},
     catalogue::{Catalogue, Changes, Prompt, PromptArgument, Resource},
     cli::run,
+    clock::scaled,
+    command::{Command, Shell},
     offload::offload,
-    output::{Document, Output, Reply, Slice, ToolError, fitting, json_chars, one_line, shorten},
+    output::{
+        Document, Effect, Output, Reply, Slice, ToolError, fitting, json_chars, one_line, shorten,
+    },
+    profile::{Profile, TokenProfile},
     schema::{Nullable, empty_counts},
-    service::{Check, Profile, Service, Setup, TokenProfile},
+    service::{Check, InvalidSetting, Service, Setup},
+    settings::typed_path,
     tool::{GuardedTool, Spec, Step, Tool},
     upstream::Upstream,
 };

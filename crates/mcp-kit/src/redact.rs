@@ -13,6 +13,10 @@ pub(crate) const CONTENT_MASK: &str = "[redacted:mcp]";
 /// pad or a title would falsify the result.
 const DISTINCTIVE_LENGTH: usize = 16;
 
+/// A shorter piece of a secret beside an ellipsis could as well be an ordinary word.
+const FRAGMENT_LENGTH: usize = 9;
+const ELLIPSIS: &str = "…";
+
 /// A value shorter than this is no secret, and masking it would garble our own messages.
 const SECRET_LENGTH: usize = 6;
 
@@ -47,6 +51,71 @@ impl Redactor {
     /// Masks the unmistakable secrets in users' content.
     pub(crate) fn content(&self, text: &mut String) {
         self.mask(text, DISTINCTIVE_LENGTH, CONTENT_MASK);
+        // Shortening a text may have cut a secret in two.
+        if !self.secrets.is_empty() && text.contains(ELLIPSIS) {
+            let pieces = text.split(ELLIPSIS).collect::<Vec<_>>();
+            let last = pieces.len() - 1;
+            let pieces = pieces.iter().enumerate().map(|(index, piece)| {
+                let start = if index > 0 { self.cut_start(piece) } else { 0 };
+                let end = if index < last { self.cut_end(piece) } else { 0 };
+                mask_edges(piece, start, end)
+            });
+            *text = pieces.collect::<Vec<_>>().join(ELLIPSIS);
+        }
+    }
+
+    /// [`Self::content`] for a slice, which a secret may reach into from either side.
+    pub(crate) fn slice(&self, before: &str, text: &mut String, after: &str) {
+        let (mut start, mut end) = (0, 0);
+        if self.distinctive().next().is_some() {
+            let whole = [before, text, after].concat();
+            let (from, to) = (before.len(), before.len() + text.len());
+            for (at, secret) in self
+                .distinctive()
+                .flat_map(|secret| whole.match_indices(secret))
+            {
+                let past = at + secret.len();
+                if at < from && from < past {
+                    start = start.max(past - from);
+                }
+                if at < to && to < past {
+                    end = end.max(to - at);
+                }
+            }
+        }
+        if start + end > 0 {
+            *text = mask_edges(text, start, end);
+        }
+        self.content(text);
+    }
+
+    fn distinctive(&self) -> impl Iterator<Item = &str> {
+        let secrets = self.secrets.iter().map(ExposeSecret::expose_secret);
+        secrets.filter(|secret| secret.len() >= DISTINCTIVE_LENGTH)
+    }
+
+    /// How many bytes at the start of `piece` are the end of a secret.
+    fn cut_start(&self, piece: &str) -> usize {
+        self.longest_fragment(|secret, length| {
+            let end = secret.get(secret.len() - length..);
+            end.is_some_and(|end| piece.starts_with(end))
+        })
+    }
+
+    /// How many bytes at the end of `piece` are the start of a secret.
+    fn cut_end(&self, piece: &str) -> usize {
+        self.longest_fragment(|secret, length| {
+            secret
+                .get(..length)
+                .is_some_and(|start| piece.ends_with(start))
+        })
+    }
+
+    fn longest_fragment(&self, fits: impl Fn(&str, usize) -> bool) -> usize {
+        let lengths = self.distinctive().filter_map(|secret| {
+            (FRAGMENT_LENGTH..secret.len()).rfind(|&length| fits(secret, length))
+        });
+        lengths.max().unwrap_or_default()
     }
 
     /// [`Self::content`] for every string of a record.
@@ -78,6 +147,15 @@ impl Redactor {
     }
 }
 
+/// Masks so many bytes at the start and at the end of `text`.
+fn mask_edges(text: &str, start: usize, end: usize) -> String {
+    let mask = |length| if length > 0 { CONTENT_MASK } else { "" };
+    match text.get(start..text.len().saturating_sub(end)) {
+        Some(middle) => [mask(start), middle, mask(end)].concat(),
+        None => mask(text.len()).to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,5 +173,30 @@ mod tests {
 
         assert_eq!(message, "[redacted] saw [redacted]");
         assert_eq!(content, "staging saw [redacted:mcp]");
+    }
+
+    #[test]
+    fn no_slice_shows_a_piece_of_a_secret() {
+        let mut redactor = Redactor::default();
+        redactor.add("0123456789012345678");
+        let whole = "key 0123456789012345678 end";
+
+        for from in 0..whole.len() {
+            for to in from..=whole.len() {
+                let mut text = whole[from..to].to_owned();
+                redactor.slice(&whole[..from], &mut text, &whole[to..]);
+                let clear = whole[from..to].replace(|c: char| c.is_ascii_digit(), "");
+                assert_eq!(text.replace(CONTENT_MASK, ""), clear);
+            }
+        }
+    }
+
+    #[test]
+    fn a_secret_that_shortening_has_cut_is_masked() {
+        let mut redactor = Redactor::default();
+        redactor.add("abcdefghijklmnopqrstuvwxyz");
+        let mut text = "key abcdefghijklm… and …opqrstuvwxyz, abc…".to_owned();
+        redactor.content(&mut text);
+        assert_eq!(text, "key [redacted:mcp]… and …[redacted:mcp], abc…");
     }
 }

@@ -1,8 +1,8 @@
 //! What a server tells the kit about itself, and what it gets in return.
 
-use std::time::Duration;
+use std::collections::HashMap;
 
-use crate::{Catalogue, Surface, Upstream};
+use crate::{Catalogue, Profile, Surface, Upstream};
 
 /// One MCP server: the state that its tools share.
 pub trait Service: Sized + Send + Sync + 'static {
@@ -13,56 +13,11 @@ pub trait Service: Sized + Send + Sync + 'static {
     fn catalogue() -> Catalogue<Self>;
 
     /// Builds the state. Runs at start-up, so it must not touch the network.
-    fn new(setup: Setup) -> Self;
+    fn new(setup: Setup) -> Result<Self, InvalidSetting>;
 
     /// The service's own part of `doctor`, run once the instance is known to answer.
     /// It must not change any user's data.
     fn checks(&self) -> impl Future<Output = Vec<Check>> + Send;
-}
-
-/// The fixed facts of a server.
-#[derive(Debug)]
-pub struct Profile {
-    /// The executable's name, such as `rustpad-mcp`.
-    pub program: &'static str,
-    /// The executable's version.
-    pub version: &'static str,
-    /// The upstream product's name, such as `Rustpad`.
-    pub product: &'static str,
-    /// What the variables' names start with, such as `RUSTPAD`.
-    pub prefix: &'static str,
-    /// One sentence for `--help`.
-    pub about: &'static str,
-    /// What the model is told on connecting. Must hold under any tool filter.
-    pub instructions: &'static str,
-    /// A base URL to show in set-up steps.
-    pub example_url: &'static str,
-    /// A path that people paste with the base URL although the client adds it itself.
-    pub api_path: Option<&'static str>,
-    /// A cheap path that answers with JSON without a token, by which `doctor` tests the way there.
-    pub probe_path: &'static str,
-    /// The access token, if the product wants one.
-    pub token: Option<TokenProfile>,
-    /// How long one request may take, retries and body included.
-    pub deadline: Duration,
-}
-
-impl Profile {
-    /// The full name of this server's variable, such as `RUSTPAD_URL` for `URL`.
-    pub fn variable(&self, suffix: &str) -> String {
-        format!("{}_{suffix}", self.prefix)
-    }
-}
-
-/// How a product's access token looks and travels.
-#[derive(Debug)]
-pub struct TokenProfile {
-    /// What every real token starts with.
-    pub starts_with: &'static str,
-    /// Where a person gets one, such as `Settings → Access Tokens`.
-    pub source: &'static str,
-    /// Cookies that carry the token when a proxy needs the `Authorization` header for itself.
-    pub cookies: &'static [&'static str],
 }
 
 /// What a service is built from.
@@ -74,6 +29,17 @@ pub struct Setup {
     pub surface: Surface,
     /// The names of the tools that the settings register.
     pub tools: Vec<&'static str>,
+    /// Those of [`Profile::variables`] that are set, trimmed. Empty counts as unset.
+    pub variables: HashMap<&'static str, String>,
+}
+
+/// A value of one of [`Profile::variables`] that stops the program.
+#[derive(Debug)]
+pub struct InvalidSetting {
+    /// The variable's name after the prefix.
+    pub suffix: &'static str,
+    /// The rest of a sentence that starts with the variable's name, and the remedy.
+    pub complaint: String,
 }
 
 /// One line of `doctor`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::{Approval, Call, Output, Question, Service, ToolError};
+use crate::{Approval, Call, Output, Question, ToolError};
 
 /// A tool that never needs a person's approval.
 ///
@@ -13,7 +13,7 @@ use crate::{Approval, Call, Output, Question, Service, ToolError};
 /// [`Call::ensure_active`] before each step that it could still leave out.
 pub trait Tool: 'static {
     /// The server that it belongs to.
-    type Service: Service;
+    type Service: Send + Sync + 'static;
     /// Its arguments. Field comments become descriptions, and schema bounds are enforced.
     type Input: DeserializeOwned + JsonSchema + Send + 'static;
     /// A record, or a [`Document`](crate::Document).
@@ -40,7 +40,7 @@ pub trait Tool: 'static {
 /// lets other calls in the same queue go ahead meanwhile.
 pub trait GuardedTool: 'static {
     /// The server that it belongs to.
-    type Service: Service;
+    type Service: Send + Sync + 'static;
     /// As [`Tool::Input`].
     type Input: DeserializeOwned + JsonSchema + Send + 'static;
     /// As [`Tool::Output`].
@@ -86,7 +86,7 @@ pub struct Spec {
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,
     pub(crate) description: &'static str,
-    pub(crate) effect: Effect,
+    pub(crate) access: Access,
     pub(crate) tier: Tier,
     pub(crate) idempotent: bool,
     pub(crate) open_world: bool,
@@ -94,7 +94,7 @@ pub struct Spec {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Effect {
+pub(crate) enum Access {
     Read,
     Additive,
     Destructive,
@@ -111,7 +111,7 @@ impl Spec {
     /// A tool that changes nothing.
     pub const fn read(name: &'static str, title: &'static str, description: &'static str) -> Self {
         Self {
-            effect: Effect::Read,
+            access: Access::Read,
             ..Self::write(name, title, description).idempotent()
         }
     }
@@ -122,7 +122,7 @@ impl Spec {
             name,
             title,
             description,
-            effect: Effect::Additive,
+            access: Access::Additive,
             tier: Tier::Standard,
             idempotent: false,
             open_world: false,
@@ -133,7 +133,7 @@ impl Spec {
     /// It can overwrite or delete.
     pub const fn destructive(self) -> Self {
         Self {
-            effect: Effect::Destructive,
+            access: Access::Destructive,
             ..self
         }
     }
@@ -184,6 +184,6 @@ impl Spec {
     }
 
     pub(crate) fn writes(&self) -> bool {
-        self.effect != Effect::Read
+        self.access != Access::Read
     }
 }

@@ -11,7 +11,7 @@ mod tools;
 
 use std::time::Duration;
 
-use mcp_kit::{Catalogue, Check, Profile, Service, Setup};
+use mcp_kit::{Catalogue, Check, InvalidSetting, Profile, Service, Setup};
 
 use crate::client::Client;
 
@@ -35,6 +35,8 @@ impl Service for Rustpad {
         api_path: None,
         probe_path: "/api/stats",
         token: None,
+        private_paths: &["/api/socket/", "/api/text/"],
+        variables: &[],
         deadline: Duration::from_secs(15),
     };
 
@@ -42,10 +44,10 @@ impl Service for Rustpad {
         tools::catalogue().resource(resource::PAD)
     }
 
-    fn new(setup: Setup) -> Self {
-        Self {
+    fn new(setup: Setup) -> Result<Self, InvalidSetting> {
+        Ok(Self {
             client: Client::new(setup.upstream, Self::PROFILE),
-        }
+        })
     }
 
     async fn checks(&self) -> Vec<Check> {

@@ -309,7 +309,7 @@ pub(super) fn to_the_second(moment: Timestamp) -> String {
 
 fn too_slow() -> ToolError {
     ToolError::new(format!(
-        "Linkwarden did not answer within {} s. It may be overloaded. Nothing was changed; try again.",
+        "Linkwarden did not answer within {} s. It may be overloaded. Try again.",
         PATIENCE.as_secs()
     ))
 }

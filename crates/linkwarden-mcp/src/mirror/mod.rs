@@ -69,5 +69,5 @@ impl Drop for Touching<'_> {
 }
 
 fn interrupted() -> ToolError {
-    ToolError::new("Reading the library failed inside this server. Nothing was changed. Try again.")
+    ToolError::new("Reading the library failed inside this server. Try again.")
 }

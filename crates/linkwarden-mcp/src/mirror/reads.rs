@@ -52,7 +52,7 @@ pub(super) fn entry(link: Link) -> Result<Arc<Entry>, ToolError> {
 /// The error for a reply whose fields are null although no version sends them so.
 pub(crate) fn blanked() -> ToolError {
     ToolError::new(
-        "Linkwarden's reply lacks fields that it always has. Nothing was changed. Try again, and \
+        "Linkwarden's reply lacks fields that it always has. Try again, and \
          check any proxy in front of it.",
     )
 }

@@ -16,14 +16,9 @@ use crate::library::tree::Tree;
 
 const NEVER_ARCHIVED: &str =
     "Linkwarden will not archive it: it does not fetch private or unknown hosts.";
-const NOTHING_CHANGED: &str = "Nothing was changed.";
 /// Adds to an error that it changed nothing.
 pub(super) fn unchanged(error: ToolError) -> ToolError {
-    if error.to_string().contains(NOTHING_CHANGED) {
-        error
-    } else {
-        error.and(NOTHING_CHANGED)
-    }
+    error.with_effect(mcp_kit::Effect::Unchanged)
 }
 
 /// What became of an item. The order matters: successes, `Kept`, what was ruled out beforehand,
@@ -205,6 +200,11 @@ impl Account {
         } else {
             ToolError::new(message)
         };
+        let error = error.with_effect(if item.status == Status::Unknown {
+            mcp_kit::Effect::Unknown
+        } else {
+            mcp_kit::Effect::Changed
+        });
         Err(
             match (
                 is_untouched,

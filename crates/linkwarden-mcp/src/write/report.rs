@@ -157,7 +157,8 @@ impl Report for BatchReport {
             true => unchanged(ToolError::new("No item succeeded.")),
             false => ToolError::new(
                 "No item is known to have succeeded, but something may have changed.",
-            ),
+            )
+            .with_effect(mcp_kit::Effect::Unknown),
         };
         Err(error.and("Each result says why.").with_report(&report))
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use subtle::ConstantTimeEq;
 use tokio::time::Instant;
 
-use super::QUESTION_LIFETIME;
+use super::question::QUESTION_LIFETIME;
 
 /// Past this, the oldest question is forgotten, and is simply asked again.
 const CAPACITY: usize = 128;

@@ -1,12 +1,19 @@
 //! What a person, or a model holding a token, is asked.
 
-use std::fmt::Write;
+use std::{fmt::Write, time::Duration};
 
-use super::CONFIRM_TOKEN;
 use crate::{output::one_line, redact::Redactor};
+
+/// How long a question, and the token or handle that stands for it, stays open.
+pub(crate) const QUESTION_LIFETIME: Duration = Duration::from_secs(5 * 60);
+
+/// The argument that carries a token back.
+pub(crate) const CONFIRM_TOKEN: &str = "confirm_token";
 
 const TARGETS_SHOWN: usize = 5;
 const TARGET_CHARS: usize = 80;
+const LINES_SHOWN: usize = 12;
+const LINE_CHARS: usize = 120;
 
 /// Whether a step can be taken back.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,14 +24,16 @@ pub enum Undo {
     Impossible,
 }
 
-/// A question about one plan. It never holds pad or article text.
+/// A question about one plan. A model that is asked for a token sees no text from upstream.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Question {
     action: String,
+    named_action: Option<String>,
     undo: Undo,
     targets: Vec<String>,
     more_targets: usize,
+    lines: Vec<String>,
 }
 
 impl Question {
@@ -33,9 +42,35 @@ impl Question {
     pub fn new(action: impl Into<String>, undo: Undo) -> Self {
         Self {
             action: action.into(),
+            named_action: None,
             undo,
             targets: Vec::new(),
             more_targets: 0,
+            lines: Vec::new(),
+        }
+    }
+
+    /// Words the action for a person, with titles and paths in place of ids. Each must have been
+    /// through [`Self::name`].
+    pub fn for_people(self, action: impl Into<String>) -> Self {
+        Self {
+            named_action: Some(action.into()),
+            ..self
+        }
+    }
+
+    /// A title or path from upstream as a question shows it: quoted, on one line and cut short.
+    pub fn name(text: &str) -> String {
+        format!("\"{}\"", one_line(text, TARGET_CHARS).replace('"', "\\\""))
+    }
+
+    /// Adds examples or changed lines. Only a person sees them, each on one line and cut short,
+    /// and only the first twelve.
+    pub fn quoting(self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let shown = lines.into_iter().take(LINES_SHOWN);
+        Self {
+            lines: shown.map(|line| line.as_ref().to_owned()).collect(),
+            ..self
         }
     }
 
@@ -54,40 +89,44 @@ impl Question {
     pub(crate) fn redacted(mut self, redactor: &Redactor) -> Self {
         self.targets
             .iter_mut()
-            .for_each(|target| redactor.content(target));
+            .chain(&mut self.lines)
+            .chain(&mut self.named_action)
+            .for_each(|text| redactor.content(text));
         self
     }
 
     pub(crate) fn for_person(&self) -> String {
-        let mut text = self.summary();
+        let mut text = self.summary(self.named_action.as_ref().unwrap_or(&self.action));
         if !self.targets.is_empty() {
             text.push('\n');
         }
         for target in &self.targets {
-            let _ = write!(
-                text,
-                "\n\"{}\"",
-                one_line(target, TARGET_CHARS).replace('"', "\\\"")
-            );
+            let _ = write!(text, "\n{}", Self::name(target));
         }
         if self.more_targets > 0 {
             let _ = write!(text, "\nand {} more", self.more_targets);
+        }
+        if !self.lines.is_empty() {
+            text.push('\n');
+        }
+        for line in &self.lines {
+            let _ = write!(text, "\n> {}", one_line(line, LINE_CHARS));
         }
         text
     }
 
     pub(crate) fn for_model(&self, tool: &str, token: &str) -> String {
         format!(
-            "Approval needed; nothing was changed. {}\nIf the user agrees, call {tool} again with the same \
+            "Approval needed. {}\nIf the user agrees, call {tool} again with the same \
              arguments and {CONFIRM_TOKEN}=\"{token}\". It works once, for 5 minutes.",
-            self.summary()
+            self.summary(&self.action)
         )
     }
 
-    fn summary(&self) -> String {
+    fn summary(&self, action: &str) -> String {
         match &self.undo {
-            Undo::Possible(how) => format!("{} {how}", self.action),
-            Undo::Impossible => format!("{} This cannot be undone.", self.action),
+            Undo::Possible(how) => format!("{action} {how}"),
+            Undo::Impossible => format!("{action} This cannot be undone."),
         }
     }
 }
@@ -116,5 +155,22 @@ mod tests {
             format!("Delete 7 links. This cannot be undone.\n\n{targets}")
         );
         assert!(!question.for_model("delete", "00").contains("Approve"));
+    }
+
+    #[test]
+    fn only_a_person_sees_names_and_lines() {
+        let question = Question::new("Delete collection 7.", Undo::Impossible)
+            .for_people(format!("Delete {}.", Question::name("Work\n/Docs")))
+            .quoting(["- let t\u{1b}", "+ let time"]);
+
+        assert_eq!(
+            question.for_person(),
+            "Delete \"Work /Docs\". This cannot be undone.\n\n> - let t\n> + let time"
+        );
+        let prompt = question.for_model("delete", "00");
+        assert!(
+            !prompt.contains("Work") && !prompt.contains("let t"),
+            "{prompt}"
+        );
     }
 }

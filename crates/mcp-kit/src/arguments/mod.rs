@@ -39,7 +39,7 @@ impl Problem {
     fn into_error(self) -> ToolError {
         let path: String = self.path.into_iter().rev().collect();
         ToolError::argument(format!(
-            "`{}` {} Nothing was changed.",
+            "`{}` {}",
             path.trim_start_matches('.'),
             self.complaint
         ))

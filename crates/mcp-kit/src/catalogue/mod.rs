@@ -13,14 +13,15 @@ pub use self::{
     prompt::{Prompt, PromptArgument},
     resource::{Changes, Resource},
 };
-use crate::{GuardedTool, Service, Tool};
+use crate::{Command, GuardedTool, Spec, Tool, command::AnyCommand};
 
-/// A server's tools, resources and prompts, in the order in which they are listed.
+/// A server's tools, resources, prompts and commands, in the order in which they are listed.
 #[must_use]
 pub struct Catalogue<S> {
     pub(crate) tools: Vec<Entry<S>>,
     pub(crate) resources: Vec<Resource<S>>,
     pub(crate) prompts: Vec<Prompt>,
+    pub(crate) commands: Vec<AnyCommand<S>>,
 }
 
 impl<S> Default for Catalogue<S> {
@@ -29,11 +30,12 @@ impl<S> Default for Catalogue<S> {
             tools: Vec::new(),
             resources: Vec::new(),
             prompts: Vec::new(),
+            commands: Vec::new(),
         }
     }
 }
 
-impl<S: Service> Catalogue<S> {
+impl<S: Send + Sync + 'static> Catalogue<S> {
     /// Adds a tool that never asks.
     pub fn tool<T: Tool<Service = S>>(mut self) -> Self {
         self.tools.push(Entry::plain::<T>());
@@ -56,6 +58,16 @@ impl<S: Service> Catalogue<S> {
     pub fn prompt(mut self, prompt: Prompt) -> Self {
         self.prompts.push(prompt);
         self
+    }
+
+    /// Adds a shell command.
+    pub fn command<C: Command<Service = S>>(mut self) -> Self {
+        self.commands.push(AnyCommand::of::<C>());
+        self
+    }
+
+    pub(crate) fn specs(&self) -> Vec<Spec> {
+        self.tools.iter().map(|tool| tool.spec).collect()
     }
 
     /// Keeps the named tools, and only the resources and prompts that stand on them, so that

@@ -4,21 +4,19 @@ use std::io::{self, Read};
 
 use clap::ArgMatches;
 use serde_json::Value;
-use tokio_util::sync::CancellationToken;
 
 use super::{
-    Stop,
-    command::{self, JSON, YES},
+    grammar::{self, JSON, YES},
     render,
+    stop::Stop,
     terminal::Terminal,
 };
 use crate::{
-    Call, Service, Surface, ToolError,
+    Service, ToolError,
     catalogue::Entry,
     dispatch::{Channel, Dispatcher, Invocation, Response},
-    mcp::{MOST_MESSAGE_BYTES, stop_signal},
+    mcp::MOST_MESSAGE_BYTES,
     schema::Object,
-    tool::Tier,
 };
 
 pub(super) async fn run<S: Service>(
@@ -28,42 +26,33 @@ pub(super) async fn run<S: Service>(
     let (name, options) = matches
         .subcommand()
         .ok_or_else(|| ToolError::argument("Name a tool."))?;
-    let tool = dispatcher
-        .catalogue
-        .find(name)
-        .ok_or_else(|| not_registered::<S>(name))?;
+    let tool = dispatcher.catalogue.find(name).ok_or_else(|| {
+        let prefix = S::PROFILE.prefix;
+        ToolError::argument(dispatcher.switch_for(name).unwrap_or_else(|| {
+            format!(
+                "The present settings do not register {name}. {prefix}_READ_ONLY, \
+                     {prefix}_ALLOW_TOOLS and {prefix}_DENY_TOOLS apply here too."
+            )
+        }))
+    })?;
     if !tool.spec.on_command_line {
         return Err(ToolError::argument(format!(
             "{name} needs a running server, so it works only over MCP."
         ))
         .into());
     }
-    let cancellation = CancellationToken::new();
-    let call = Call::new(Surface::CommandLine, cancellation.clone());
     let terminal = Terminal::new(options.get_flag(YES));
-    let progress = terminal.show_progress(call.watch_progress());
     let invocation = Invocation {
         tool,
         arguments: arguments(tool, options)?,
-        call,
+        call: terminal.call(),
         channel: Channel::Live(&terminal),
         arrival: None,
     };
-    // Ctrl-C cancels the call and leaves the process, so that a batch still gives its account.
-    tokio::spawn(async move {
-        if stop_signal().await.is_ok() {
-            cancellation.cancel();
-        }
-    });
-    let response = tokio::select! {
-        response = dispatcher.dispatch(invocation) => response,
-        never = progress => match never {},
-    };
-    drop(terminal);
-    match response? {
+    match terminal.attend(dispatcher.dispatch(invocation)).await? {
         Response::Reply(reply) => render::reply(reply, options.get_flag(JSON)),
         Response::InputRequired { .. } => {
-            Err(ToolError::new("The question could not be asked. Nothing was changed.").into())
+            Err(ToolError::new("The question could not be asked.").into())
         }
     }
 }
@@ -71,7 +60,7 @@ pub(super) async fn run<S: Service>(
 fn arguments<S>(tool: &Entry<S>, options: &ArgMatches) -> Result<Object, ToolError> {
     let mut stdin = Some(io::stdin());
     let mut arguments = Object::new();
-    for (name, _) in command::arguments_of(tool) {
+    for (name, _) in grammar::arguments_of(tool) {
         let Some(values) = options.get_many::<String>(name) else {
             continue;
         };
@@ -86,11 +75,8 @@ fn arguments<S>(tool: &Entry<S>, options: &ArgMatches) -> Result<Object, ToolErr
 }
 
 fn read_value(name: &str, stdin: Option<io::Stdin>) -> Result<Value, ToolError> {
-    let refuse = |fault: &str| {
-        ToolError::argument(format!(
-            "--{name} cannot be read from stdin: {fault}. Nothing was changed."
-        ))
-    };
+    let refuse =
+        |fault: &str| ToolError::argument(format!("--{name} cannot be read from stdin: {fault}."));
     let mut stdin = stdin
         .ok_or_else(|| refuse("another option already is"))?
         .take(MOST_MESSAGE_BYTES as u64 + 1);
@@ -103,20 +89,4 @@ fn read_value(name: &str, stdin: Option<io::Stdin>) -> Result<Value, ToolError> 
     }
     text.map(Value::from)
         .map_err(|error| refuse(&error.to_string()))
-}
-
-fn not_registered<S: Service>(name: &str) -> ToolError {
-    let prefix = S::PROFILE.prefix;
-    let is_extra = S::catalogue()
-        .find(name)
-        .is_some_and(|tool| tool.spec.tier == Tier::Extra);
-    let extra = if is_extra {
-        format!(" It is an extra tool, which needs {prefix}_EXTRA_TOOLS=true.")
-    } else {
-        String::new()
-    };
-    ToolError::argument(format!(
-        "The present settings do not register {name}.{extra} {prefix}_READ_ONLY, \
-         {prefix}_ALLOW_TOOLS and {prefix}_DENY_TOOLS apply here too."
-    ))
 }

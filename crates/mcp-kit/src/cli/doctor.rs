@@ -7,9 +7,10 @@ use std::{
 
 use serde::de::IgnoredAny;
 
-use super::{configure, render::harmless};
 use crate::{
     Check, Service, Surface, Upstream,
+    dispatch::Dispatcher,
+    output::printable,
     redact::Redactor,
     service::Verdict,
     settings::Environment,
@@ -30,7 +31,7 @@ pub(super) async fn run<S: Service>(environment: &Environment) -> io::Result<Exi
             Verdict::Warn => "warn",
             Verdict::Fail => "FAIL",
         };
-        let mut finding = harmless(finding);
+        let mut finding = printable(finding);
         redactor.message(&mut finding);
         writeln!(stdout, "{mark:6}{subject:13}{finding}")?;
     }
@@ -43,7 +44,8 @@ pub(super) async fn run<S: Service>(environment: &Environment) -> io::Result<Exi
 
 async fn examine<S: Service>(environment: &Environment) -> (Vec<Check>, Redactor) {
     let mut warnings = Vec::new();
-    let configured = configure::<S>(environment, |_| Surface::CommandLine, &mut warnings);
+    let configured =
+        Dispatcher::<S>::configure(environment, |_| Surface::CommandLine, &mut warnings);
     let mut checks: Vec<_> = warnings
         .into_iter()
         .map(|warning| Check::warn("settings", warning))

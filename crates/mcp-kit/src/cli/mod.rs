@@ -1,9 +1,12 @@
 //! The program around a service: with no arguments a server, with them a command-line tool.
 
 mod call;
-mod command;
 mod doctor;
+mod grammar;
+mod log;
+mod own;
 mod render;
+mod stop;
 mod terminal;
 
 use std::{
@@ -12,11 +15,10 @@ use std::{
 };
 
 use clap_complete::Shell;
-use tracing::Level;
-use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
+use self::stop::Stop;
 use crate::{
-    Service, Surface, ToolError,
+    Service, Surface,
     dispatch::Dispatcher,
     mcp,
     settings::{Environment, Settings, SettingsError},
@@ -25,22 +27,11 @@ use crate::{
 /// As clap exits on a bad command line.
 const MISUSE: u8 = 2;
 
-/// Why the program ends without success.
-#[derive(Debug, thiserror::Error)]
-enum Stop {
-    #[error(transparent)]
-    Settings(#[from] SettingsError),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("{}", render::failure(.0))]
-    Call(#[from] ToolError),
-}
-
 /// Runs a server's whole program. Call it first in `main`: it erases secrets from the
 /// environment, which is sound only while no other thread exists.
 pub fn run<S: Service>() -> ExitCode {
     let environment = Environment::take_from_process(S::PROFILE);
-    log_to_stderr(S::PROFILE.program);
+    log::start(&environment);
     match on_runtime(perform::<S>(&environment)) {
         Ok(code) => code,
         // As in `… | head`: the reader has all that it wants.
@@ -72,12 +63,12 @@ async fn perform<S: Service>(environment: &Environment) -> Result<ExitCode, Stop
     if std::env::args_os().len() <= 1 {
         return serve::<S>(environment).await.map(|()| ExitCode::SUCCESS);
     }
-    let matches = command::build::<S>().get_matches();
+    let matches = grammar::build::<S>().get_matches();
     match matches.subcommand() {
         Some(("doctor", _)) => return Ok(doctor::run::<S>(environment).await?),
         Some(("tools", options)) => {
             let (_, dispatcher) = start::<S>(environment, |_| Surface::CommandLine)?;
-            render::tools(&dispatcher.catalogue, options.get_flag(command::JSON))?;
+            render::tools(&dispatcher.catalogue, options.get_flag(grammar::JSON))?;
         }
         Some(("call", options)) => {
             call::run(
@@ -88,10 +79,14 @@ async fn perform<S: Service>(environment: &Environment) -> Result<ExitCode, Stop
         }
         Some(("completions", options)) => {
             if let Some(&shell) = options.get_one::<Shell>("shell") {
-                io::stdout().write_all(command::completions::<S>(shell).as_bytes())?;
+                io::stdout().write_all(grammar::completions::<S>(shell).as_bytes())?;
             }
         }
-        _ => serve::<S>(environment).await?,
+        Some((name, options)) => {
+            let (settings, dispatcher) = start::<S>(environment, |_| Surface::CommandLine)?;
+            own::run(&settings, &dispatcher, name, options).await?;
+        }
+        None => serve::<S>(environment).await?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -119,45 +114,9 @@ fn start<S: Service>(
     surface: fn(&Settings) -> Surface,
 ) -> Result<(Settings, Dispatcher<S>), SettingsError> {
     let mut warnings = Vec::new();
-    let started = configure(environment, surface, &mut warnings);
+    let started = Dispatcher::configure(environment, surface, &mut warnings);
     for warning in warnings {
         tracing::warn!("{warning}");
     }
     started
-}
-
-fn configure<S: Service>(
-    environment: &Environment,
-    surface: fn(&Settings) -> Surface,
-    warnings: &mut Vec<String>,
-) -> Result<(Settings, Dispatcher<S>), SettingsError> {
-    let settings = Settings::read(environment, warnings)?;
-    let dispatcher = Dispatcher::new(&settings, surface(&settings), warnings)?;
-    Ok((settings, dispatcher))
-}
-
-/// Only our own crates log: libraries' messages, and a panic's, can hold users' text.
-fn log_to_stderr(program: &str) {
-    let ours = [
-        env!("CARGO_CRATE_NAME").to_owned(),
-        program.replace('-', "_"),
-    ];
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
-        .without_time()
-        .with_target(false);
-    let filter = Targets::new().with_targets(ours.map(|target| (target, Level::INFO)));
-    let _ = tracing_subscriber::registry()
-        .with(filter)
-        .with(lines)
-        .try_init();
-    std::panic::set_hook(Box::new(|panic| {
-        tracing::error!(
-            "internal fault at {}",
-            panic
-                .location()
-                .map(ToString::to_string)
-                .unwrap_or_default()
-        );
-    }));
 }

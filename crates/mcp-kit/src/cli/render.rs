@@ -6,8 +6,12 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use comfy_table::{ContentArrangement, Table, presets};
 use serde_json::Value;
 
-use super::Stop;
-use crate::{Catalogue, Document, Reply, ToolError, mcp, one_line, output::Body, schema::Object};
+use super::stop::Stop;
+use crate::{
+    Catalogue, Document, Reply, ToolError, mcp, one_line,
+    output::{Body, printable},
+    schema::Object,
+};
 
 pub(super) fn reply(reply: Reply, as_json: bool) -> Result<(), Stop> {
     let mut stdout = io::stdout().lock();
@@ -22,14 +26,6 @@ pub(super) fn reply(reply: Reply, as_json: bool) -> Result<(), Stop> {
         Reply::Document(document) => bare(&document, &mut stdout)?,
     }
     Ok(stdout.flush()?)
-}
-
-pub(super) fn failure(error: &ToolError) -> String {
-    harmless(
-        &error
-            .detail()
-            .map_or_else(|| error.to_string(), |detail| format!("{error}\n{detail}")),
-    )
 }
 
 pub(super) fn tools<S>(catalogue: &Catalogue<S>, as_json: bool) -> io::Result<()> {
@@ -64,13 +60,13 @@ fn bare(document: &Document, stdout: &mut io::StdoutLock<'_>) -> Result<(), Stop
     let shows_facts = io::stderr().is_terminal() || matches!(document.body(), Body::None);
     let facts = document.facts().filter(|_| shows_facts);
     for (key, value) in facts.chain(document.notices()) {
-        writeln!(io::stderr(), "{key}: {}", harmless(value))?;
+        writeln!(io::stderr(), "{key}: {}", printable(value))?;
     }
     match document.body() {
         Body::Text(text) if stdout.is_terminal() => writeln!(
             stdout,
             "{}",
-            harmless(text.strip_suffix('\n').unwrap_or(text))
+            printable(text.strip_suffix('\n').unwrap_or(text))
         )?,
         Body::Text(text) => stdout.write_all(text.as_bytes())?,
         Body::Image { .. } if stdout.is_terminal() => {
@@ -116,9 +112,9 @@ fn record(fields: &Object) -> String {
                 .lines()
                 .map(|line| format!("  {line}\n"))
                 .collect();
-            format!("{}:\n{indented}", harmless(name))
+            format!("{}:\n{indented}", printable(name))
         }
-        other => format!("{}: {}\n", harmless(name), cell(other)),
+        other => format!("{}: {}\n", printable(name), cell(other)),
     });
     lines.collect()
 }
@@ -154,18 +150,11 @@ fn cell(value: &Value) -> String {
         Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(", "),
         Value::Object(fields) => fields
             .iter()
-            .map(|(name, value)| format!("{}={}", harmless(name), cell(value)))
+            .map(|(name, value)| format!("{}={}", printable(name), cell(value)))
             .collect::<Vec<_>>()
             .join(" "),
         other => other.to_string(),
     }
-}
-
-/// Other people's text must not send escape sequences to a terminal.
-pub(super) fn harmless(text: &str) -> String {
-    text.chars()
-        .filter(|&character| !character.is_control() || matches!(character, '\n' | '\t'))
-        .collect()
 }
 
 #[cfg(test)]

@@ -4,34 +4,75 @@ use std::{
     convert::Infallible,
     fs::File,
     io::{self, BufRead, BufReader, IsTerminal, Write},
+    sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
 use futures_util::{FutureExt, future::BoxFuture};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
-use crate::{Question, approval::Answer, call::Progress, dispatch::Person};
+use crate::{
+    Call, Question, Surface,
+    approval::{Answer, Person},
+    call::Progress,
+    mcp::stop_signal,
+};
 
 const REDRAW: Duration = Duration::from_millis(100);
 const KEYBOARD: &str = if cfg!(windows) { "CONIN$" } else { "/dev/tty" };
 
 pub(super) struct Terminal {
     approved: bool,
+    call: Call,
+    cancellation: CancellationToken,
+    /// Whether a question is open, over which the bar would draw.
+    asking: AtomicBool,
     /// Draws nothing unless stderr is a terminal.
     bar: ProgressBar,
 }
 
 impl Terminal {
     pub(super) fn new(approved: bool) -> Self {
+        let cancellation = CancellationToken::new();
         Self {
             approved,
+            call: Call::new(Surface::CommandLine, cancellation.clone()),
+            cancellation,
+            asking: AtomicBool::new(false),
             bar: ProgressBar::no_length().with_finish(ProgressFinish::AndClear),
         }
     }
 
-    pub(super) async fn show_progress(&self, mut updates: watch::Receiver<Progress>) -> Infallible {
+    /// The call that this terminal shows and can cancel.
+    pub(super) fn call(&self) -> Call {
+        self.call.clone()
+    }
+
+    /// Runs `work` under the progress bar. Ctrl-C cancels the call and leaves the process, so
+    /// that a batch still gives its report.
+    pub(super) async fn attend<T>(&self, work: impl Future<Output = T>) -> T {
+        let cancellation = self.cancellation.clone();
+        tokio::spawn(async move {
+            if stop_signal().await.is_ok() {
+                cancellation.cancel();
+            }
+        });
+        let outcome = tokio::select! {
+            biased;
+            never = self.show_progress() => match never {},
+            outcome = work => outcome,
+        };
+        self.bar.finish_and_clear();
+        outcome
+    }
+
+    async fn show_progress(&self) -> Infallible {
+        let mut updates = self.call.watch_progress();
         while updates.changed().await.is_ok() {
+            if self.asking.load(Ordering::Relaxed) {
+                continue;
+            }
             let Progress {
                 done,
                 total,
@@ -61,13 +102,18 @@ impl Person for Terminal {
             if approved {
                 return Answer::Yes;
             }
-            // The bar would draw over the question.
+            self.asking.store(true, Ordering::Relaxed);
             bar.finish_and_clear();
             let answer = tokio::task::spawn_blocking(move || prompt(&text)).await;
             bar.reset();
+            self.asking.store(false, Ordering::Relaxed);
             answer.ok().flatten().unwrap_or(Answer::NobodyToAsk)
         }
         .boxed()
+    }
+
+    fn make_room(&self, print: &mut dyn FnMut()) {
+        self.bar.suspend(print);
     }
 }
 

@@ -11,11 +11,7 @@ use rmcp::{
 };
 use serde::Deserialize;
 
-use crate::{
-    Question,
-    approval::Answer,
-    dispatch::{Channel, Person},
-};
+use crate::{Question, approval::Answer, approval::Person, dispatch::Channel};
 
 /// The form's one field, and the key of the question in a round trip.
 const CONFIRM: &str = "confirm";

@@ -17,14 +17,14 @@ use crate::{
     dispatch::{Dispatcher, Invocation, Response},
     output::{Body, marked_record, one_line},
     schema,
-    tool::Effect,
+    tool::Access,
 };
 
 pub(crate) fn definition<S>(tool: &Entry<S>) -> Tool {
     let spec = &tool.spec;
     let annotations = ToolAnnotations::new()
-        .read_only(spec.effect == Effect::Read)
-        .destructive(spec.effect == Effect::Destructive)
+        .read_only(spec.access == Access::Read)
+        .destructive(spec.access == Access::Destructive)
         .idempotent(spec.idempotent)
         .open_world(spec.open_world);
     let mut definition = Tool::new(
@@ -45,8 +45,9 @@ pub(super) async fn call<S: Service>(
 ) -> Result<CallToolResponse, ErrorData> {
     let arrival = context.extensions.get::<Arrival>().and_then(Arrival::take);
     let tool = dispatcher.catalogue.find(&request.name).ok_or_else(|| {
+        let unknown = || format!("Unknown tool: {}", one_line(&request.name, 80));
         ErrorData::invalid_params(
-            format!("Unknown tool: {}", one_line(&request.name, 80)),
+            dispatcher.switch_for(&request.name).unwrap_or_else(unknown),
             None,
         )
     })?;

@@ -8,12 +8,17 @@ use serde_json::Value;
 use super::{Slice, TRUNCATED, budget, untrusted_line};
 use crate::redact::Redactor;
 
+/// Longer than a header that any proxy accepts, and so than any secret.
+const MARGIN_BYTES: usize = 16 << 10;
+
 /// A result that is read, not parsed. A shell gets the bare body on stdout and the notices on stderr.
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Document {
     header: Vec<Line>,
     body: Body,
+    /// What stands before and after a slice, by which a secret that it cuts is recognised.
+    margins: [String; 2],
 }
 
 #[derive(Debug, Clone)]
@@ -78,8 +83,13 @@ impl Document {
             offset,
             end,
             total,
+            before,
+            after,
         } = slice;
-        let document = self.field("chars", total).text(text);
+        let mut document = self.field("chars", total).text(text);
+        let from = before.floor_char_boundary(before.len().saturating_sub(MARGIN_BYTES));
+        let to = after.floor_char_boundary(MARGIN_BYTES);
+        document.margins = [before.split_at(from).1, after.split_at(to).0].map(str::to_owned);
         if end < total {
             let also = also
                 .map(|arguments| format!(" and {arguments}"))
@@ -120,7 +130,8 @@ impl Document {
             .iter_mut()
             .for_each(|line| redactor.content(&mut line.value));
         if let Body::Text(text) = &mut self.body {
-            redactor.content(text);
+            let [before, after] = &self.margins;
+            redactor.slice(before, text, after);
         }
     }
 

@@ -6,12 +6,35 @@ use serde_json::Value;
 use super::{budget, untrusted_line, without_nulls};
 use crate::{redact::Redactor, upstream::HttpError};
 
-/// A failed call. The message says what failed, whether anything changed, and what to do next.
+/// What a failed call did to the user's data.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Provably nothing.
+    Unchanged,
+    /// Some of its steps were done, which the message names.
+    Changed,
+    /// A write was sent, and whether it took effect cannot be told.
+    Unknown,
+}
+
+impl Effect {
+    const fn sentence(self) -> &'static str {
+        match self {
+            Self::Unchanged => "Nothing was changed.",
+            Self::Changed => "Some changes were made.",
+            Self::Unknown => "Whether anything changed is unknown, so check before repeating it.",
+        }
+    }
+}
+
+/// A failed call. Its message says what failed and what to do next; a last sentence, on whether
+/// anything changed, derives from its [`Effect`].
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
+#[error("{message} {}", effect.sentence())]
 #[must_use]
 pub struct ToolError {
     message: String,
+    effect: Effect,
     detail: Option<Box<Detail>>,
     misuse: bool,
 }
@@ -24,10 +47,12 @@ pub(crate) enum Detail {
 }
 
 impl ToolError {
-    /// A failure. A short name from upstream may stand in the message if it is quoted with `{:?}`.
+    /// A failure that changed nothing. A short name from upstream may stand in the message if it is
+    /// quoted with `{:?}`.
     pub fn new(message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
+            effect: Effect::Unchanged,
             detail: None,
             misuse: false,
         }
@@ -43,7 +68,22 @@ impl ToolError {
 
     /// The caller gave up before anything was written.
     pub fn cancelled() -> Self {
-        Self::new("The call was cancelled. Nothing was changed.")
+        Self::new("The call was cancelled.")
+    }
+
+    /// Says what the call did before it failed. Every error after a sent write needs it.
+    pub fn with_effect(self, effect: Effect) -> Self {
+        Self { effect, ..self }
+    }
+
+    /// What the call did before it failed.
+    pub fn effect(&self) -> Effect {
+        self.effect
+    }
+
+    /// The message without the sentence on the effect, to quote inside another result.
+    pub fn message(&self) -> &str {
+        &self.message
     }
 
     /// Adds a sentence to the message.
@@ -93,12 +133,10 @@ impl ToolError {
     /// The error as a model gets it. Some clients show only an error's text, so all is in it.
     pub(crate) fn render(&self, product: &str) -> String {
         match self.detail() {
-            Some(detail) => budget::fit_text(
-                format!("{}\n", self.message),
-                &untrusted_line(product),
-                &detail,
-            ),
-            None => budget::fit_text(String::new(), "", &self.message),
+            Some(detail) => {
+                budget::fit_text(format!("{self}\n"), &untrusted_line(product), &detail)
+            }
+            None => budget::fit_text(String::new(), "", &self.to_string()),
         }
     }
 }

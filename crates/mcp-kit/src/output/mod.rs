@@ -13,7 +13,7 @@ pub(crate) use self::{budget::CONTENT_BUDGET, document::Body};
 pub use self::{
     budget::{fitting, json_chars},
     document::Document,
-    error::ToolError,
+    error::{Effect, ToolError},
     slice::{Slice, shorten},
 };
 use crate::{redact::Redactor, schema};
@@ -48,9 +48,10 @@ impl<T: Serialize + JsonSchema + Send + 'static> Output for T {
     fn into_reply(self) -> Result<Reply, ToolError> {
         match serde_json::to_value(self).map(without_nulls) {
             Ok(Value::Object(fields)) => Ok(Reply::Record(fields)),
-            _ => Err(ToolError::new(
-                "The call ran, but its result could not be encoded. Read the target to see its state.",
-            )),
+            _ => Err(
+                ToolError::new("The call ran, but its result could not be encoded.")
+                    .with_effect(Effect::Unknown),
+            ),
         }
     }
 }
@@ -130,6 +131,13 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
         line.push('…');
     }
     line
+}
+
+/// Other people's text must not send escape sequences to a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .filter(|&character| !character.is_control() || matches!(character, '\n' | '\t'))
+        .collect()
 }
 
 fn sets_direction(character: char) -> bool {

@@ -13,6 +13,8 @@ pub struct Slice<'a> {
     pub end: usize,
     /// The length of the whole text.
     pub total: usize,
+    pub(super) before: &'a str,
+    pub(super) after: &'a str,
 }
 
 impl<'a> Slice<'a> {
@@ -24,17 +26,19 @@ impl<'a> Slice<'a> {
                 "`offset` is {offset}, but the text has only {total} characters. Use an offset from 0 to {total}."
             )));
         };
-        let rest = split_at_char(whole, offset).1;
-        let text = if remaining <= max_chars {
-            rest
+        let (before, rest) = split_at_char(whole, offset);
+        let (text, after) = if remaining <= max_chars {
+            (rest, "")
         } else {
-            split_at_char(rest, max_chars).0
+            split_at_char(rest, max_chars)
         };
         Ok(Self {
             text,
             offset,
             end: offset + remaining.min(max_chars),
             total,
+            before,
+            after,
         })
     }
 

@@ -9,7 +9,7 @@ const SECRETS: [&str; 3] = ["TOKEN", "HEADERS", "HTTP_TOKEN"];
 
 /// The environment as one server reads it.
 pub(crate) struct Environment {
-    pub(super) profile: &'static Profile,
+    pub(crate) profile: &'static Profile,
     values: HashMap<String, String>,
 }
 
@@ -46,7 +46,7 @@ impl Environment {
     }
 
     /// This server's variable, trimmed. Empty counts as unset.
-    pub(super) fn get(&self, suffix: &str) -> Option<&str> {
+    pub(crate) fn get(&self, suffix: &str) -> Option<&str> {
         self.unprefixed(&self.profile.variable(suffix))
     }
 

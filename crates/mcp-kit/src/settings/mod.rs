@@ -8,6 +8,12 @@ mod listener;
 mod tests;
 mod tls;
 
+use std::{
+    collections::HashMap,
+    io,
+    path::{self, Path, PathBuf},
+};
+
 pub(crate) use self::{environment::Environment, listener::Listener};
 use crate::{
     Profile,
@@ -27,6 +33,8 @@ pub(crate) struct Settings {
     pub(crate) elicitation: bool,
     pub(crate) listener: Option<Listener>,
     pub(crate) redactor: Redactor,
+    /// The server's own.
+    pub(crate) variables: HashMap<&'static str, String>,
 }
 
 /// A required variable is missing. The server still lists its tools, so that it can be inspected.
@@ -70,7 +78,11 @@ impl Settings {
         };
         let elicitation = elicitation(environment, warnings)?;
         let listener = listener::read(environment, &mut redactor)?;
+        let variables = environment.profile.variables.iter();
+        let variables = variables
+            .filter_map(|&(suffix, _)| Some((suffix, environment.get(suffix)?.to_owned())));
         Ok(Self {
+            variables: variables.collect(),
             connection,
             filter,
             elicitation,
@@ -103,6 +115,15 @@ impl NotSetUp {
         Self(format!(
             "{program} is not set up. In its environment, set {steps}. Then start it again."
         ))
+    }
+}
+
+/// The absolute path that a setting means. A client's settings file passes no shell, so a `~`
+/// arrives as it was typed.
+pub fn typed_path(value: &str) -> io::Result<PathBuf> {
+    match (Path::new(value).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => Ok(home.join(rest)),
+        _ => path::absolute(value),
     }
 }
 

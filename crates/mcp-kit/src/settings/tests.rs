@@ -18,6 +18,8 @@ const PROFILE: Profile = Profile {
         source: "Settings",
         cookies: &["session"],
     }),
+    private_paths: &[],
+    variables: &[],
     deadline: Duration::ZERO,
 };
 const HTTP_TOKEN: (&str, &str) = ("X_HTTP_TOKEN", "0123456789abcdef0123456789abcdef");

@@ -5,7 +5,10 @@ mod error;
 mod request;
 mod response;
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use reqwest::{Certificate, Client, Identity, header::HeaderMap, redirect};
 pub use reqwest::{Method, StatusCode, Upgraded};
@@ -67,6 +70,11 @@ impl Upstream {
     /// The instance's base URL, with any sub-path and without a trailing slash.
     pub fn base_url(&self) -> &str {
         self.0.connection.url.as_str().trim_end_matches('/')
+    }
+
+    /// How long one request may take.
+    pub fn deadline(&self) -> Duration {
+        crate::scaled(self.0.profile.deadline)
     }
 
     /// Starts a request. `path` begins with a slash, and is encoded as a browser would encode it.

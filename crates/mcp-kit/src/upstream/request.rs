@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, BufReader, Read},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use bytes::Bytes;
@@ -47,7 +47,7 @@ pub enum Streamed<T> {
 
 impl Request {
     pub(super) fn new(upstream: Upstream, method: Method, url: String) -> Self {
-        let deadline = upstream.0.profile.deadline;
+        let deadline = upstream.deadline();
         let (query, headers) = Default::default();
         Self {
             upstream,
@@ -78,6 +78,12 @@ impl Request {
         let encoded = serde_json::to_vec(body).map(Bytes::from);
         self.body = Some(encoded.map_err(|error| Failure::Unreachable(error.to_string())));
         self.header("content-type", "application/json")
+    }
+
+    /// Sets a body that is encoded already.
+    pub fn body(mut self, content_type: impl Into<String>, body: impl Into<Bytes>) -> Self {
+        self.body = Some(Ok(body.into()));
+        self.header("content-type", content_type)
     }
 
     /// Replaces the 8 MB ceiling on the reply.
@@ -192,7 +198,13 @@ impl Request {
         if let Some(body) = &self.body {
             request = request.body(body.clone()?);
         }
+        let mut entry = LogEntry {
+            request: self,
+            started: Instant::now(),
+            status: None,
+        };
         let reply = request.send().await.map_err(|error| Failure::of(&error))?;
+        entry.status = Some(reply.status());
         match reply.status() {
             status if status.is_redirection() => {
                 Err(Failure::Redirected(self.redirect_target(&reply)))
@@ -230,6 +242,34 @@ impl Request {
         let target = reply.url().join(header_text(reply, header::LOCATION));
         self.upstream
             .excerpt(target.map(place).unwrap_or_default().as_bytes())
+    }
+}
+
+/// Logs an attempt when it is dropped, so that one cut off by a deadline is logged too.
+struct LogEntry<'a> {
+    request: &'a Request,
+    started: Instant,
+    status: Option<StatusCode>,
+}
+
+impl Drop for LogEntry<'_> {
+    fn drop(&mut self) {
+        let Request {
+            upstream,
+            method,
+            url,
+            ..
+        } = self.request;
+        let path = url.strip_prefix(upstream.base_url()).unwrap_or_default();
+        let mut private = upstream.0.profile.private_paths.iter();
+        let path = private
+            .find(|start| path.starts_with(**start))
+            .unwrap_or(&path);
+        let status = self.status.as_ref().map_or("no answer", StatusCode::as_str);
+        tracing::debug!(
+            "request {method} {path}: {status} in {:.1?}",
+            self.started.elapsed()
+        );
     }
 }
 

@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::shared::{
     arguments::{self, Id},
-    refusals::UNCHANGED,
     report::Written,
 };
 use crate::{
@@ -47,8 +46,9 @@ impl Tool for CreateDocument {
     async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Written, ToolError> {
         let id = match &input.id {
             Some(id) => service.pad_id(&id.0)?,
-            None => PadId::random()
-                .map_err(|error| ToolError::new(format!("{error} {UNCHANGED} Pass an `id`.")))?,
+            None => {
+                PadId::random().map_err(|error| ToolError::new(format!("{error} Pass an `id`.")))?
+            }
         };
         let language = input
             .language
@@ -60,7 +60,7 @@ impl Tool for CreateDocument {
         let into_empty = move |pad: &Pad| match pad.log.head().version {
             version if version.chars == 0 => Ok(Edit::single(0..0, &text)),
             version => Err(ToolError::new(format!(
-                "That pad already has {} characters of text (version {version}). {UNCHANGED} Choose another `id` \
+                "That pad already has {} characters of text (version {version}). Choose another `id` \
                  or leave it out, or edit the pad instead.",
                 version.chars
             ))),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::shared::{
     arguments::{self, Id},
-    refusals::{UNCHANGED, ambiguous, no_match},
+    refusals::{ambiguous, no_match},
     report::with_diff,
 };
 use crate::{
@@ -131,7 +131,7 @@ fn as_one_edit(pad: &Pad, edits: &[Replacement]) -> Result<Edit, ToolError> {
         neighbours.find(|((left, ..), (right, ..))| right.start < left.end)
     {
         let error = ToolError::new(format!(
-            "`edits[{a}]` and `edits[{b}]` overlap. {UNCHANGED} Join them into one."
+            "`edits[{a}]` and `edits[{b}]` overlap. Join them into one."
         ));
         return Err(error.quoting(excerpt(&head.text, &[left.clone(), right.clone()])));
     }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::shared::{
     arguments::{self, Id},
     guarded::{Guarded, Proposal, Request},
-    refusals::{UNCHANGED, ambiguous, no_match},
+    refusals::{ambiguous, no_match},
     report::Written,
 };
 use crate::{
@@ -71,7 +71,7 @@ impl Request for Replacement {
         if count.saturating_mul(self.replace.chars().count()) > MAX_CHARS {
             return Err(ToolError::new(format!(
                 "{count} replacements would take the pad past the {MAX_CHARS} characters that \
-                 Rustpad allows. {UNCHANGED}"
+                 Rustpad allows."
             )));
         }
         let edit = replacing(

@@ -93,6 +93,17 @@ impl Filter {
         }
     }
 
+    /// The names that would register with the extra-tools switch on.
+    pub(crate) fn with_extras(&self, tools: &[Spec]) -> Vec<&'static str> {
+        let switched_on = Self {
+            extra: true,
+            ..self.clone()
+        };
+        switched_on
+            .select(tools, &mut Vec::new())
+            .unwrap_or_default()
+    }
+
     fn offers(&self, tool: &Spec) -> bool {
         self.extra || tool.tier != Tier::Extra
     }

@@ -63,5 +63,5 @@ pub(in crate::tools) fn language(input: &str) -> Result<&'static str, ToolError>
 }
 
 fn bad(name: &str, problem: impl Display) -> ToolError {
-    ToolError::argument(format!("`{name}` {problem}. Nothing was changed."))
+    ToolError::argument(format!("`{name}` {problem}."))
 }

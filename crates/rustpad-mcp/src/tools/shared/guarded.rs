@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mcp_kit::{Approval, Call, Question, Service, Step, ToolError, Undo, shorten};
 
 use super::{
-    refusals::{self, UNCHANGED},
+    refusals::{self},
     report::Written,
     write::{Outcome, size_within_limit},
 };
@@ -119,9 +119,7 @@ fn decide(
     let (draft, action) = request.draft(pad)?;
     let change = draft.rebase(&pad.log).map_err(|stale| match stale {
         Stale::Overlap(lines) => refusals::overlap(lines, head.version),
-        Stale::BaseGone => ToolError::new(format!(
-            "The text that the edit starts from is gone. {UNCHANGED}"
-        )),
+        Stale::BaseGone => ToolError::new("The text that the edit starts from is gone."),
     })?;
     let Some(action) = action.filter(|_| !change.edit.is_empty()) else {
         return Ok(Step::Done(change));

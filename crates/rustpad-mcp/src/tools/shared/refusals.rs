@@ -15,8 +15,6 @@ use crate::{
     },
 };
 
-pub(in crate::tools) const UNCHANGED: &str = "Nothing was changed.";
-
 impl From<SocketError> for ToolError {
     fn from(error: SocketError) -> Self {
         Self::new(error.to_string())
@@ -41,14 +39,14 @@ pub(in crate::tools) fn find_version(
         };
         let now = pad.log.head().version;
         ToolError::new(format!(
-            "`{name}` {version} {why}. {UNCHANGED} The pad is at version {now}; read it again."
+            "`{name}` {version} {why}. The pad is at version {now}; read it again."
         ))
     })
 }
 
 pub(in crate::tools) fn no_match(pad: &Pad, name: &str, search: &str) -> ToolError {
     let miss = miss::explain(&pad.log, search);
-    let error = ToolError::new(format!("`{name}` is not in the pad. {UNCHANGED}"));
+    let error = ToolError::new(format!("`{name}` is not in the pad."));
     let error = miss.hints.iter().fold(error, |error, hint| error.and(hint));
     match miss.nearest {
         Some(lines) => error
@@ -66,7 +64,7 @@ pub(in crate::tools) fn ambiguous(
     or: &str,
 ) -> ToolError {
     ToolError::new(format!(
-        "`{name}` matches in {} places. {UNCHANGED} Add text from around the one that you mean{or}.",
+        "`{name}` matches in {} places. Add text from around the one that you mean{or}.",
         matches.len()
     ))
     .quoting(excerpt(text, matches))
@@ -74,7 +72,7 @@ pub(in crate::tools) fn ambiguous(
 
 pub(in crate::tools) fn overlap(lines: String, now: Version) -> ToolError {
     ToolError::new(format!(
-        "The edit overlaps what was changed in the pad since the version that it starts from. {UNCHANGED} \
+        "The edit overlaps what was changed in the pad since the version that it starts from. \
          The lines concerned follow, as they are in version {now}. Read the pad again and redo the edit."
     ))
     .quoting(lines)

@@ -5,7 +5,6 @@ use std::{convert::Infallible, ops::ControlFlow, sync::Arc, time::Duration};
 use mcp_kit::{Call, Step, ToolError};
 use tokio::time::Instant;
 
-use super::refusals::UNCHANGED;
 use crate::{
     Rustpad,
     client::{Delivery, Doubt, Lease},
@@ -57,7 +56,7 @@ pub(super) fn size_within_limit(base: &Snapshot, edit: &Edit) -> Result<Size, To
     match base.version.chars + size.inserted - size.removed {
         0..=MAX_CHARS => Ok(size),
         chars => Err(ToolError::new(format!(
-            "The pad would have {chars} characters, and Rustpad allows {MAX_CHARS}. {UNCHANGED} Shorten the text \
+            "The pad would have {chars} characters, and Rustpad allows {MAX_CHARS}. Shorten the text \
              by {}, or go on in a new pad.",
             chars - MAX_CHARS
         ))),
@@ -158,7 +157,7 @@ impl Rustpad {
         deadline: Instant,
     ) -> Result<Lease, ToolError> {
         tokio::select! {
-            opened = self.client.open_to_write(id, deadline) => opened.map_err(|error| ToolError::from(error).and(UNCHANGED)),
+            opened = self.client.open_to_write(id, deadline) => opened.map_err(ToolError::from),
             () = call.cancelled() => Err(ToolError::cancelled()),
         }
     }
@@ -191,13 +190,11 @@ fn unknown(doubt: &Doubt, base: &Snapshot) -> ToolError {
         "The connection was lost after the edit was sent, and whether it landed is unknown. {doubt} Read the pad \
          before you repeat the edit, or it may be made twice. Before it, the pad was at version {}.",
         base.version
-    ))
+    )).with_effect(mcp_kit::Effect::Unknown)
 }
 
 fn lost(chars: usize) -> ToolError {
-    let error = ToolError::new(format!(
-        "Rustpad closed the connection instead of accepting the edit. {UNCHANGED}"
-    ));
+    let error = ToolError::new("Rustpad closed the connection instead of accepting the edit.");
     if chars > OLD_MAX_CHARS {
         error.and(&format!(
             "The pad would have {chars} characters, and releases before February 2025 stop at about 100 KB. \

@@ -48,6 +48,12 @@ pub(super) fn build<S: Service>() -> Command {
                 .arg(flag(JSON, "Print their MCP definitions")),
         )
         .subcommand(call)
+        .subcommands(
+            catalogue
+                .commands
+                .iter()
+                .map(|command| (command.grammar)().arg(flag(YES, "Answer any question with yes"))),
+        )
         .subcommand(
             Command::new("doctor")
                 .about("Check the settings and the way to the instance, changing nothing"),
@@ -163,6 +169,7 @@ fn settings_help(profile: &Profile) -> String {
             "HTTP_ALLOWED_HOSTS",
             "The host names under which HTTP is served",
         ),
+        ("LOG", "debug: a line for each call and request"),
     ];
     let lines: String = [(
         "URL",
@@ -170,7 +177,13 @@ fn settings_help(profile: &Profile) -> String {
     )]
     .into_iter()
     .chain(token)
-    .chain(optional.map(|(suffix, meaning)| (suffix, meaning.to_owned())))
+    .chain(
+        profile
+            .variables
+            .iter()
+            .chain(&optional)
+            .map(|&(suffix, meaning)| (suffix, meaning.to_owned())),
+    )
     .map(|(suffix, meaning)| (profile.variable(suffix), meaning))
     .chain([(
         "ELICITATION".to_owned(),
