@@ -8,6 +8,8 @@ mod export;
 mod library;
 mod mirror;
 mod prompts;
+#[allow(dead_code, unused_imports, reason = "search is about to use it")]
+mod ranking;
 mod reading;
 mod server;
 mod service;
