@@ -5,7 +5,10 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{ToolError, output::CONTENT_BUDGET};
+use crate::{
+    caller::{Caller, Principal},
+    output::{CONTENT_BUDGET, Slice, ToolError},
+};
 
 /// How the process is being used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +33,7 @@ pub(crate) struct Progress {
 #[derive(Debug, Clone)]
 pub struct Call {
     surface: Surface,
+    caller: Caller,
     cancellation: CancellationToken,
     closing: CancellationToken,
     progress: watch::Sender<Progress>,
@@ -39,20 +43,31 @@ impl Call {
     pub(crate) fn new(surface: Surface, cancellation: CancellationToken) -> Self {
         Self {
             surface,
+            caller: Caller::default(),
             cancellation,
             closing: CancellationToken::new(),
             progress: watch::Sender::default(),
         }
     }
 
+    pub(crate) fn made_by(self, caller: Caller) -> Self {
+        Self { caller, ..self }
+    }
+
+    pub(crate) fn principal(&self) -> &Principal {
+        &self.caller.principal
+    }
+
     pub(crate) fn closing_with(self, closing: CancellationToken) -> Self {
         Self { closing, ..self }
     }
 
-    /// Waits for `event`, but for no longer than `limit`, and not while the server is about to exit.
+    /// Waits for `event`, but for no longer than `limit`, and not once the client has gone or
+    /// the server is about to exit.
     pub async fn wait_for<T>(&self, event: impl Future<Output = T>, limit: Duration) -> Option<T> {
         let waiting = tokio::time::timeout(limit, event);
-        self.closing.run_until_cancelled(waiting).await?.ok()
+        let waiting = self.caller.disconnected.run_until_cancelled(waiting);
+        self.closing.run_until_cancelled(waiting).await??.ok()
     }
 
     /// How the process is being used.
@@ -61,18 +76,42 @@ impl Call {
     }
 
     /// How many characters of content the result may hold, with room left for its header.
+    /// It is less for a client that cuts long results.
     pub fn budget(&self) -> usize {
         match self.surface {
             Surface::CommandLine => usize::MAX,
-            Surface::Stdio | Surface::Http => CONTENT_BUDGET,
+            Surface::Stdio | Surface::Http => {
+                self.caller.max_content_bytes.unwrap_or(CONTENT_BUDGET)
+            }
         }
     }
 
     /// The size of a slice or page. Unless one is requested, a shell gets everything.
     pub fn max_chars(&self, requested: Option<usize>, default: usize) -> usize {
         match (requested, self.surface) {
-            (None, Surface::CommandLine) => usize::MAX,
-            _ => requested.unwrap_or(default).min(self.budget()),
+            (_, Surface::CommandLine) => requested.unwrap_or(usize::MAX),
+            // Its user may have raised the client's limit.
+            (Some(requested), _) => requested.min(CONTENT_BUDGET),
+            (None, _) => default.min(self.budget()),
+        }
+    }
+
+    /// The slice of `text` at `offset`, sized as by [`max_chars`](Self::max_chars). Clients that
+    /// cut results count bytes, so they get fewer characters of a text that is not ASCII.
+    pub fn slice<'a>(
+        &self,
+        text: &'a str,
+        offset: usize,
+        requested: Option<usize>,
+        default: usize,
+    ) -> Result<Slice<'a>, ToolError> {
+        let slice = Slice::of(text, offset, self.max_chars(requested, default))?;
+        match (requested, self.caller.max_content_bytes) {
+            (None, Some(bytes)) if slice.text.len() > bytes => {
+                let (fitting, _) = slice.text.split_at(slice.text.floor_char_boundary(bytes));
+                Slice::of(text, offset, fitting.chars().count())
+            }
+            _ => Ok(slice),
         }
     }
 

@@ -232,6 +232,7 @@ impl<S: Service> Dispatcher<S> {
             Route::Dialog
         };
         let waiting = Waiting {
+            principal: call.principal(),
             route,
             tool: tool.spec.name,
             arguments: &arguments,

@@ -6,6 +6,7 @@
 mod approval;
 mod arguments;
 mod call;
+mod caller;
 mod catalogue;
 mod cli;
 mod clock;

@@ -15,7 +15,7 @@ use crate::{
     Service, ToolError,
     catalogue::Entry,
     dispatch::{Channel, Dispatcher, Invocation, Response},
-    mcp::MOST_MESSAGE_BYTES,
+    mcp::MAX_MESSAGE_BYTES,
     schema::Object,
 };
 
@@ -79,12 +79,12 @@ fn read_value(name: &str, stdin: Option<io::Stdin>) -> Result<Value, ToolError> 
         |fault: &str| ToolError::argument(format!("--{name} cannot be read from stdin: {fault}."));
     let mut stdin = stdin
         .ok_or_else(|| refuse("another option already is"))?
-        .take(MOST_MESSAGE_BYTES as u64 + 1);
+        .take(MAX_MESSAGE_BYTES as u64 + 1);
     let text = io::read_to_string(&mut stdin);
     if stdin.limit() == 0 {
         return Err(refuse(&format!(
             "it is larger than the limit of {} MB",
-            MOST_MESSAGE_BYTES >> 20
+            MAX_MESSAGE_BYTES >> 20
         )));
     }
     text.map(Value::from)

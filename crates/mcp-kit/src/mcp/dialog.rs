@@ -11,7 +11,11 @@ use rmcp::{
 };
 use serde::Deserialize;
 
-use crate::{Question, approval::Answer, approval::Person, dispatch::Channel};
+use super::context::can_push;
+use crate::{
+    approval::{Answer, Person, Question},
+    dispatch::Channel,
+};
 
 /// The form's one field, and the key of the question in a round trip.
 const CONFIRM: &str = "confirm";
@@ -33,7 +37,11 @@ pub(super) fn channel<'a>(
         .protocol_version()
         .is_none_or(|version| version.has_initialize())
     {
-        return Channel::Live(person);
+        return if can_push(context) {
+            Channel::Live(person)
+        } else {
+            Channel::Token
+        };
     }
     let response = request
         .input_responses
@@ -70,12 +78,12 @@ impl Person for Dialog<'_> {
             else {
                 return Answer::DialogFailed;
             };
-            let mut withdrawal = Withdrawal {
+            let mut guard = CancelOnDrop {
                 peer: self.0.clone(),
                 request: Some(open.id.clone()),
             };
             let response = open.await_response().await;
-            withdrawal.request = None;
+            guard.request = None;
             match response {
                 Ok(rmcp::model::ClientResult::ElicitResult(result)) => answer_of(result),
                 _ => Answer::DialogFailed,
@@ -86,12 +94,12 @@ impl Person for Dialog<'_> {
 }
 
 /// Closes the dialog when its call ends first, so that nobody approves what can no longer happen.
-struct Withdrawal {
+struct CancelOnDrop {
     peer: Peer<RoleServer>,
     request: Option<rmcp::model::RequestId>,
 }
 
-impl Drop for Withdrawal {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         if let (Some(request), Ok(runtime)) =
             (self.request.take(), tokio::runtime::Handle::try_current())

@@ -1,9 +1,12 @@
 //! The Model Context Protocol, in both its eras. Protocol types go no further than this module.
 
+mod arrival;
+mod clients;
+mod context;
 mod dialog;
 mod handler;
 mod http;
-mod lines;
+mod message;
 mod progress;
 mod prompts;
 mod resources;
@@ -12,14 +15,11 @@ mod tools;
 
 use std::{io, sync::Arc, time::Duration};
 
-pub(crate) use self::tools::definition;
-use crate::{Service, dispatch::Dispatcher, settings::Listener};
-
-/// On every transport. A full pad of emoji, each escaped as twelve bytes of JSON, still fits.
-pub(crate) const MOST_MESSAGE_BYTES: usize = 4 << 20;
+pub(crate) use self::{message::MAX_MESSAGE_BYTES, tools::definition};
+use crate::{dispatch::Dispatcher, service::Service, settings::Listener};
 
 /// Time for the results of the last writes to leave, once the process is told to stop.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+const FLUSH_TIME: Duration = Duration::from_millis(200);
 
 /// Serves until the client leaves or the process is told to stop, and lets running writes finish.
 pub(crate) async fn serve<S: Service>(
@@ -37,7 +37,7 @@ pub(crate) async fn serve<S: Service>(
     let stopped = async {
         stop_signal().await?;
         dispatcher.finish_writes().await;
-        tokio::time::sleep(LAST_WORDS).await;
+        tokio::time::sleep(FLUSH_TIME).await;
         Ok(())
     };
     let outcome = tokio::select! {

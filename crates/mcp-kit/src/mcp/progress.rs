@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext};
 
-use crate::{Call, call::Progress};
+use crate::call::{Call, Progress};
 
-const LEAST_INTERVAL: Duration = Duration::from_millis(100);
+const MIN_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs `work`, reporting its progress until it ends.
 pub(super) async fn reported<T>(
@@ -19,10 +19,10 @@ pub(super) async fn reported<T>(
     };
     let mut updates = call.watch_progress();
     let report = async {
-        let mut odometer = Odometer::default();
+        let mut running_total = RunningTotal::default();
         while updates.changed().await.is_ok() {
             let progress = updates.borrow_and_update().clone();
-            let Some((done, total)) = odometer.advance(&progress) else {
+            let Some((done, total)) = running_total.advance(&progress) else {
                 continue;
             };
             let mut notice = ProgressNotificationParam::new(token.clone(), done as f64)
@@ -30,7 +30,7 @@ pub(super) async fn reported<T>(
             notice.total = total.map(|total| total as f64);
             // A client that has gone is noticed by the transport.
             let _ = context.peer.notify_progress(notice).await;
-            tokio::time::sleep(LEAST_INTERVAL).await;
+            tokio::time::sleep(MIN_INTERVAL).await;
         }
         std::future::pending().await
     };
@@ -43,12 +43,12 @@ pub(super) async fn reported<T>(
 
 /// The protocol wants a figure that only grows, while each stage of a call counts from zero.
 #[derive(Default)]
-struct Odometer {
+struct RunningTotal {
     earlier_stages: u64,
     last: Option<Progress>,
 }
 
-impl Odometer {
+impl RunningTotal {
     fn advance(&mut self, now: &Progress) -> Option<(u64, Option<u64>)> {
         match self.last.replace(now.clone()) {
             Some(last) if last.activity != now.activity || now.done < last.done => {
@@ -70,7 +70,7 @@ mod tests {
 
     #[test]
     fn progress_grows_across_stages() {
-        let mut odometer = Odometer::default();
+        let mut running_total = RunningTotal::default();
         let steps = [
             (0, "read"),
             (5, "read"),
@@ -79,7 +79,7 @@ mod tests {
             (9, "write"),
         ];
         let sent = steps.map(|(done, activity)| {
-            odometer.advance(&Progress {
+            running_total.advance(&Progress {
                 done,
                 total: Some(9),
                 activity,

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// For one client. Each watch holds a socket upstream.
-const MOST_WATCHES: usize = 16;
+const MAX_WATCHES: usize = 16;
 const MEDIA_TYPE: &str = "text/plain";
 
 pub(super) fn definition<S>(resource: &Resource<S>) -> ResourceTemplate {
@@ -87,9 +87,9 @@ impl Subscriptions {
         if watches.contains_key(&uri) {
             return Ok(());
         }
-        if watches.len() >= MOST_WATCHES {
+        if watches.len() >= MAX_WATCHES {
             return Err(ErrorData::invalid_request(
-                format!("At most {MOST_WATCHES} resources can be watched. Unsubscribe from one."),
+                format!("At most {MAX_WATCHES} resources can be watched. Unsubscribe from one."),
                 None,
             ));
         }
@@ -121,7 +121,7 @@ pub(super) fn watchable<S: Service>(
         .iter()
         .flatten()
         .filter(can_watch)
-        .take(MOST_WATCHES);
+        .take(MAX_WATCHES);
     let mut accepted = SubscriptionFilter::new();
     accepted.resource_subscriptions = Some(uris.cloned().collect());
     accepted

@@ -10,7 +10,7 @@ use rmcp::{
     service::RequestContext,
 };
 
-use super::{dialog, progress, stdio::Arrival};
+use super::{arrival::Arrival, clients, context::caller, dialog, progress};
 use crate::{
     Call, Reply, Service,
     catalogue::Entry,
@@ -35,6 +35,7 @@ pub(crate) fn definition<S>(tool: &Entry<S>) -> Tool {
     .with_title(spec.title)
     .with_annotations(annotations);
     definition.output_schema = (tool.output_schema)().map(Into::into);
+    definition.meta = (!spec.writes()).then(clients::result_size);
     definition
 }
 
@@ -52,10 +53,14 @@ pub(super) async fn call<S: Service>(
         )
     })?;
     let person = dialog::Dialog(&context.peer);
-    let call = Call::new(dispatcher.surface, context.ct.clone());
+    let call = Call::new(dispatcher.surface, context.ct.clone()).made_by(caller(&context));
+    let mut arguments = request.arguments.take().unwrap_or_default();
+    clients::remove_n8n_keys(&mut arguments, |key| {
+        schema::properties(&tool.input_rules).any(|(name, _)| name == key)
+    });
     let invocation = Invocation {
         tool,
-        arguments: request.arguments.take().unwrap_or_default(),
+        arguments,
         call: call.clone(),
         channel: dialog::channel(dispatcher.elicitation, request, &context, &person),
         arrival,

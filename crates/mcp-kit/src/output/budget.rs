@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{TRUNCATED, slice::split_at_char};
 
 /// The most characters in one result.
-const RESULT_BUDGET: usize = 200_000;
+pub(crate) const RESULT_BUDGET: usize = 200_000;
 
 /// What a tool may fill, leaving room for the header, marker and cursor.
 pub(crate) const CONTENT_BUDGET: usize = RESULT_BUDGET - 4_000;

@@ -9,7 +9,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub(crate) use self::{budget::CONTENT_BUDGET, document::Body};
+pub(crate) use self::{
+    budget::{CONTENT_BUDGET, RESULT_BUDGET},
+    document::Body,
+};
 pub use self::{
     budget::{fitting, json_chars},
     document::Document,

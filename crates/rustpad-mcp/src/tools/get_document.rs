@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Document, Slice, Spec, Tool, ToolError, offload};
+use mcp_kit::{Call, Document, Spec, Tool, ToolError, offload};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -92,11 +92,7 @@ async fn show(
     let header = header
         .field("version", version)
         .field("lines", line_count(&text));
-    let slice = Slice::of(
-        &text,
-        input.offset,
-        call.max_chars(input.max_chars, call.budget()),
-    )?;
+    let slice = call.slice(&text, input.offset, input.max_chars, call.budget())?;
     let Some(phrase) = input.find else {
         // With the version, slices rejoin even if people type between two calls.
         return Ok(header.slice(slice, Some(&format!("version=\"{version}\""))));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{PAD, pad_with_text};
+use super::setup::{PAD, pad_with_text};
 use crate::support::{mentions, program};
 
 #[tokio::test]

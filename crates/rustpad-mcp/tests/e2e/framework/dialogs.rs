@@ -4,7 +4,7 @@ use harness::{Client, Dialog, Era};
 use rmcp::model::{CallToolRequestParams, CallToolResponse, ProtocolVersion};
 use serde_json::{Value, json};
 
-use super::{PAD, pad_with_text, rewrite};
+use super::setup::{PAD, pad_with_text, rewrite};
 use crate::support::mentions;
 
 const ERAS: [Era; 2] = [Era::Handshake, Era::Stateless];

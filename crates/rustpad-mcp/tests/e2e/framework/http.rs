@@ -5,11 +5,15 @@ use harness::{Dialog, Era, HttpServer};
 use sandbox::loopback_client;
 use serde_json::json;
 
-use super::{PAD, pad_with_text, rewrite};
+use super::setup::{PAD, pad_with_text, rewrite};
 use crate::support::{mentions, program};
 
 /// Tries to open a session with these headers on top of the right ones, and gives the status.
-async fn knock(server: &HttpServer, headers: &[(&'static str, &str)], padding: usize) -> u16 {
+async fn open_session(
+    server: &HttpServer,
+    headers: &[(&'static str, &str)],
+    padding: usize,
+) -> u16 {
     let client = json!({"name": " ".repeat(padding), "version": "0"});
     let parameters =
         json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
@@ -56,7 +60,11 @@ async fn the_token_the_host_and_the_origin_are_checked() {
         (("origin", "http://localhost:6274"), 200),
         (("host", "[::1]:8080"), 200),
     ] {
-        assert_eq!(knock(&server, &[header], 0).await, status, "{header:?}");
+        assert_eq!(
+            open_session(&server, &[header], 0).await,
+            status,
+            "{header:?}"
+        );
     }
     let health = loopback_client()
         .build()
@@ -73,7 +81,7 @@ async fn the_token_the_host_and_the_origin_are_checked() {
         .await
         .unwrap();
     assert_eq!(
-        knock(
+        open_session(
             &named,
             &[("host", "mcp.test"), ("origin", "https://mcp.test")],
             0
@@ -81,17 +89,17 @@ async fn the_token_the_host_and_the_origin_are_checked() {
         .await,
         200
     );
-    assert_eq!(knock(&named, &[], 0).await, 403);
+    assert_eq!(open_session(&named, &[], 0).await, 403);
 }
 
 #[tokio::test]
 async fn bodies_and_sessions_are_bounded() {
     let server = program("").serve_http("RUSTPAD").await.unwrap();
-    assert_eq!(knock(&server, &[], 4 << 20).await, 413);
+    assert_eq!(open_session(&server, &[], 4 << 20).await, 413);
     for _ in 0..256 {
-        assert_eq!(knock(&server, &[], 0).await, 200);
+        assert_eq!(open_session(&server, &[], 0).await, 200);
     }
-    assert_eq!(knock(&server, &[], 0).await, 503);
+    assert_eq!(open_session(&server, &[], 0).await, 503);
 }
 
 #[tokio::test]

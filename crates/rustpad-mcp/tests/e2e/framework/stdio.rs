@@ -5,7 +5,7 @@ use rmcp::model::ReadResourceRequestParams;
 use sandbox::{Fault, When};
 use serde_json::{Value, json};
 
-use super::{PAD, pad_with_text, rewrite};
+use super::setup::{PAD, pad_with_text, rewrite};
 use crate::support::{mentions, program};
 
 #[tokio::test]

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-use super::{PAD, pad_with_text};
+use super::setup::{PAD, pad_with_text};
 use crate::support::{mentions, program};
 
 /// Ends TLS in front of a stand-in, with a certificate from an authority of its own.
