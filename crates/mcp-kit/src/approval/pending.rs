@@ -8,6 +8,7 @@ use subtle::ConstantTimeEq;
 use tokio::time::Instant;
 
 use super::question::QUESTION_LIFETIME;
+use crate::caller::Principal;
 
 /// Past this, the oldest question is forgotten, and is simply asked again.
 const CAPACITY: usize = 128;
@@ -23,6 +24,7 @@ pub(crate) enum Route {
 /// The call that a key is good for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Waiting<'a> {
+    pub(crate) principal: &'a Principal,
     pub(crate) route: Route,
     pub(crate) tool: &'static str,
     pub(crate) arguments: &'a Value,
@@ -47,6 +49,7 @@ pub(crate) struct Pending<Plan> {
 
 struct Entry<Plan> {
     key: String,
+    principal: Principal,
     route: Route,
     tool: &'static str,
     arguments: Value,
@@ -77,6 +80,7 @@ impl<Plan> Pending<Plan> {
             entries.pop_front();
         }
         let Waiting {
+            principal,
             route,
             tool,
             arguments,
@@ -84,6 +88,7 @@ impl<Plan> Pending<Plan> {
         let expires = now + QUESTION_LIFETIME;
         entries.push_back(Entry {
             key: key.clone(),
+            principal: principal.clone(),
             route,
             tool,
             arguments: arguments.clone(),
@@ -97,7 +102,9 @@ impl<Plan> Pending<Plan> {
     pub(crate) fn take(&self, key: &str, waiting: Waiting<'_>) -> Result<Plan, Refusal> {
         let mut entries = self.entries.lock();
         let opens = |entry: &Entry<Plan>| {
-            entry.route == waiting.route && entry.key.as_bytes().ct_eq(key.as_bytes()).into()
+            entry.route == waiting.route
+                && entry.principal == *waiting.principal
+                && entry.key.as_bytes().ct_eq(key.as_bytes()).into()
         };
         let (index, entry) = entries
             .iter()
@@ -124,6 +131,7 @@ mod tests {
     use super::*;
 
     const CALL: Waiting<'static> = Waiting {
+        principal: &Principal::Operator,
         route: Route::Token,
         tool: "wipe",
         arguments: &Value::Null,
@@ -162,6 +170,11 @@ mod tests {
                     ..CALL
                 }
             ),
+            Err(Refusal::Unknown)
+        );
+        let principal = &Principal::User("ada".to_owned());
+        assert_eq!(
+            pending.take(&key, Waiting { principal, ..CALL }),
             Err(Refusal::Unknown)
         );
         assert_eq!(pending.take(&key, CALL), Ok(7));

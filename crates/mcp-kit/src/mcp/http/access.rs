@@ -7,7 +7,7 @@ use axum::{
 use secrecy::{ExposeSecret, SecretString};
 use subtle::ConstantTimeEq;
 
-use crate::{caller::Principal, service::Profile, settings::Listener};
+use crate::{caller::Principal, profile::Profile, settings::Listener};
 
 pub(super) struct Access {
     profile: &'static Profile,
