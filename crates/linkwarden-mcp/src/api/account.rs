@@ -1,23 +1,18 @@
 //! The account and the instance.
 
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use mcp_kit::upstream::Method;
-use parking_lot::Mutex;
 use serde::Deserialize;
 
-use super::{Account, Api, ApiError, UserId, Version, WorkerStats};
+use super::client::Api;
+use super::error::ApiError;
+use super::ids::UserId;
+use super::records::{Account, WorkerStats};
+use super::version::Version;
 
 /// An upgrade of the instance is noticed within this time.
 const VERSION_LIFETIME: Duration = Duration::from_secs(10 * 60);
-
-/// Answers that are not worth a request each time.
-#[derive(Debug, Default)]
-pub(super) struct Remembered {
-    user_id: OnceLock<UserId>,
-    version: Mutex<Option<(Instant, Version)>>,
-}
 
 impl Api {
     /// The account behind the token.
@@ -30,14 +25,19 @@ impl Api {
         account
     }
 
-    /// The account's id, which is remembered. Until then each caller asks for itself, so that none
-    /// waits on another's hung request.
-    pub async fn user_id(&self) -> Result<UserId, ApiError> {
-        if let Some(id) = self.remembered.user_id.get() {
-            return Ok(*id);
+    /// The account as it was first read, for what never changes. Until then each caller asks for
+    /// itself, so that none waits on another's hung request.
+    pub async fn identity(&self) -> Result<&Account, ApiError> {
+        if let Some(account) = self.remembered.account.get() {
+            return Ok(account);
         }
-        let id = self.account().await?.id;
-        Ok(*self.remembered.user_id.get_or_init(|| id))
+        let account = self.account().await?;
+        Ok(self.remembered.account.get_or_init(|| account))
+    }
+
+    /// The account's id.
+    pub async fn user_id(&self) -> Result<UserId, ApiError> {
+        Ok(self.identity().await?.id)
     }
 
     /// The instance's version, if it gives one that can be read.

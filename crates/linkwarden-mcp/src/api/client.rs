@@ -1,19 +1,21 @@
 //! Sending a request, unwrapping its envelope and telling Linkwarden's errors apart.
 
 use std::pin::pin;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use futures_util::future::select;
 use mcp_kit::Upstream;
 use mcp_kit::upstream::{HttpError, Method, Request, Response, StatusCode};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::sync::{Notify, Semaphore};
 
-use super::account::Remembered;
+use super::error::{ApiError, Record};
+use super::records::Account;
 use super::silence::Silence;
-use super::{ApiError, Record};
+use super::version::Version;
 
 /// How long a request has after a nudge before it is taken for stuck.
 const NUDGE_GRACE: Duration = Duration::from_secs(3);
@@ -27,6 +29,14 @@ pub struct Api {
     deadline: Option<Duration>,
     silence: Option<Arc<Silence>>,
     nudge: Option<Arc<Notify>>,
+}
+
+/// Answers that are not worth a request each time.
+#[derive(Debug, Default)]
+pub(super) struct Remembered {
+    pub account: OnceLock<Account>,
+    pub version: Mutex<Option<(Instant, Version)>>,
+    pub on_s3: OnceLock<bool>,
 }
 
 /// Linkwarden has two envelopes, and some routes changed theirs between versions.
@@ -195,14 +205,6 @@ async fn send_again_if_stuck(request: Request, nudge: &Notify) -> Result<Respons
 
 pub(super) fn unwrap_envelope<T: DeserializeOwned>(reply: &Response) -> Result<T, ApiError> {
     Ok(reply.json::<Envelope<T>>()?.response)
-}
-
-/// As [`unwrap_envelope`], if the reply also has the stricter shape `Required`.
-pub(super) fn unwrap_whole<Required: DeserializeOwned, T: DeserializeOwned>(
-    reply: &Response,
-) -> Result<T, ApiError> {
-    unwrap_envelope::<Required>(reply)?;
-    unwrap_envelope(reply)
 }
 
 /// Reads the refusal that holds `words` as "not found". Each route has a status of its own for

@@ -1,16 +1,18 @@
 //! Collections, and the feeds that fill them.
 
+use itertools::Itertools;
 use mcp_kit::upstream::Method;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::client::{not_found_if, unwrap_whole};
+use super::client::{Api, not_found_if};
+use super::error::{ApiError, Record};
+use super::ids::{CollectionId, FeedId};
 use super::link_writes::insert;
-use super::records::LinkCount;
-use super::{Api, ApiError, Collection, CollectionId, Feed, FeedId, Member, Record};
+use super::records::{Collection, Counted, Feed, Member};
 
-/// What this server sets on a collection. Its icon is kept by being left out.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+/// All that its owner can set on a collection.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CollectionFields {
     /// Its name.
     pub name: String,
@@ -22,6 +24,12 @@ pub struct CollectionFields {
     pub parent: Option<CollectionId>,
     /// Whether anyone can read it. Creation ignores this.
     pub is_public: bool,
+    /// The name of its icon.
+    pub icon: Option<String>,
+    /// The weight of its icon.
+    pub icon_weight: Option<String>,
+    /// Those it is shared with, in order. Creation ignores this.
+    pub members: Vec<Member>,
 }
 
 impl CollectionFields {
@@ -33,36 +41,38 @@ impl CollectionFields {
             color: collection.color.trim().to_owned(),
             parent: collection.parent_id,
             is_public: collection.is_public,
+            icon: collection.icon.clone(),
+            icon_weight: collection.icon_weight.clone(),
+            members: collection.members.iter().copied().sorted().collect(),
         }
     }
 }
 
-/// What a write goes by. Without it, an update would blank fields and remove members, and a full
-/// collection would look empty.
+/// A collection from its own routes. Without these fields, an update would remove its members.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[expect(dead_code, reason = "decoded only to see that it is there")]
-struct Relied {
-    name: String,
-    description: String,
-    is_public: bool,
+struct Listed {
+    #[serde(flatten)]
+    counted: Counted<Collection>,
     members: Vec<Member>,
-    #[serde(rename = "_count")]
-    count: LinkCount,
+}
+
+impl From<Listed> for Collection {
+    fn from(Listed { counted, members }: Listed) -> Self {
+        Self {
+            link_count: counted.count.links,
+            members,
+            ..counted.record
+        }
+    }
 }
 
 impl Api {
     /// Every collection that the account owns or is a member of.
     pub async fn collections(&self) -> Result<Vec<Collection>, ApiError> {
-        self.fetch(self.request(Method::GET, "/collections")).await
-    }
-
-    /// As [`Api::collections`], sure to hold all that a write goes by.
-    pub async fn collections_to_edit(&self) -> Result<Vec<Collection>, ApiError> {
-        let reply = self
-            .accepted(self.request(Method::GET, "/collections"))
+        let all: Vec<Listed> = self
+            .fetch(self.request(Method::GET, "/collections"))
             .await?;
-        unwrap_whole::<Vec<Relied>, _>(&reply)
+        Ok(all.into_iter().map(Collection::from).collect())
     }
 
     /// Makes a collection, even if one has that name.
@@ -74,16 +84,19 @@ impl Api {
         if !fields.color.is_empty() {
             insert(&mut body, "color", json!(fields.color));
         }
+        for (name, value) in [("icon", &fields.icon), ("iconWeight", &fields.icon_weight)] {
+            if let Some(value) = value {
+                insert(&mut body, name, json!(value));
+            }
+        }
         if let Some(parent) = fields.parent {
             insert(&mut body, "parentId", json!(parent));
         }
-        let reply = self
-            .accepted(self.request(Method::POST, "/collections").json(&body))
-            .await?;
-        unwrap_whole::<Relied, _>(&reply)
+        let request = self.request(Method::POST, "/collections").json(&body);
+        self.fetch::<Listed>(request).await.map(Collection::from)
     }
 
-    /// Writes `fields`, and sends the members of `before` back because an update replaces them.
+    /// Writes `fields`. Linkwarden removes the members first, and a failure can leave it at that.
     pub async fn update_collection(
         &self,
         before: &Collection,
@@ -97,7 +110,8 @@ impl Api {
         };
         let body = json!({
             "id": before.id, "name": fields.name, "description": fields.description, "color": fields.color,
-            "isPublic": fields.is_public, "parentId": parent, "members": before.members,
+            "isPublic": fields.is_public, "parentId": parent, "members": fields.members,
+            "icon": fields.icon, "iconWeight": fields.icon_weight,
         });
         self.fetch(
             self.request(Method::PUT, &format!("/collections/{}", before.id))
@@ -106,8 +120,19 @@ impl Api {
         .await
     }
 
-    /// For the owner, deletes the collection with all below it. For a member, leaves it.
-    pub async fn delete_collection(&self, id: CollectionId) -> Result<(), ApiError> {
+    /// Deletes a collection of the account's own, and its `descendants` with it, unless that could
+    /// take the files of others.
+    pub async fn delete_collection(
+        &self,
+        id: CollectionId,
+        descendants: &[CollectionId],
+    ) -> Result<(), ApiError> {
+        self.check_deletion(&[&[id], descendants].concat()).await?;
+        self.leave_collection(id).await
+    }
+
+    /// Leaves another account's collection. For its owner, the same request deletes it.
+    pub async fn leave_collection(&self, id: CollectionId) -> Result<(), ApiError> {
         let request = self.request(Method::DELETE, &format!("/collections/{id}"));
         self.perform(request)
             .await

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use mcp_kit::upstream::{Failure, HttpError, StatusCode};
 
-use super::{CollectionId, LinkId, TagId, Version};
+use super::ids::{CollectionId, LinkId, TagId};
+use super::version::Version;
 
 /// A failed route. Its text names the cause and the remedy.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -19,6 +20,23 @@ pub enum ApiError {
     /// The request was not sent, because an earlier one of this call met only silence.
     #[error("Linkwarden stopped answering. Run this again later.")]
     GivenUp,
+    /// The request was not sent, because an earlier one of this call timed out.
+    #[error("Linkwarden stopped answering. Run this again later.")]
+    OutOfTime,
+    /// Paging came to no end.
+    #[error("Linkwarden's list keeps changing, or does not advance from page to page. Try again.")]
+    UnstableList,
+    /// The operator has switched off `GET /links`.
+    #[error("Linkwarden's list of links with their articles is switched off.")]
+    RouteOff,
+    /// Deleting the collection could delete the files of others.
+    #[error(
+        "Collection {0} cannot be deleted safely. This instance keeps archives on S3, where \
+         Linkwarden also deletes the files of every collection whose id starts with {0}, other \
+         accounts' included. Empty it instead: move its links, or delete them with \
+         bulk_delete_links."
+    )]
+    SharedPrefix(CollectionId),
     /// The token is wrong, expired or revoked.
     #[error(
         "Linkwarden does not accept the access token. Create one under Settings → Access Tokens \
@@ -76,8 +94,13 @@ impl ApiError {
     pub fn is_outage(&self) -> bool {
         matches!(
             self,
-            Self::Http(_) | Self::Overdue(_) | Self::GivenUp | Self::BadToken
+            Self::Http(_) | Self::Overdue(_) | Self::GivenUp | Self::OutOfTime | Self::BadToken
         )
+    }
+
+    /// Whether the reply was over its ceiling.
+    pub fn is_too_large(&self) -> bool {
+        matches!(self, Self::Http(error) if matches!(error.failure(), Failure::TooLarge(_)))
     }
 
     /// An unknown route gives a web page with status 404.

@@ -200,7 +200,8 @@ mod tests {
     #[test]
     fn an_export_may_be_long_but_not_between_two_links() {
         let links_read = |gap: usize| {
-            let link = " ".repeat(gap) + r#"{"id":1,"collectionId":1}"#;
+            let link = " ".repeat(gap)
+                + r#"{"id":1,"collectionId":1,"name":"","description":"","tags":[],"createdAt":"2024-01-01T00:00:00Z"}"#;
             let links = [link.as_str(); 5].join(",");
             let json = format!(
                 r#"{{"pinnedLinks":[{links}],"collections":[{{"id":1,"links":[{links}]}}]}}"#

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use mcp_kit::upstream::{Method, StatusCode};
 use serde_json::{Value, json};
 
-use super::client::{not_found_if, unwrap_whole};
-use super::links::Resent;
-use super::{Api, ApiError, CollectionId, Highlight, HighlightId, Link, LinkId, Record, UserId};
+use super::client::{Api, not_found_if};
+use super::error::{ApiError, Record};
+use super::ids::{CollectionId, HighlightId, LinkId, UserId};
+use super::records::{Highlight, Link};
 
 /// All that a user can set on a link. An update sends it whole, because Linkwarden blanks a name,
 /// description or tag that is left out.
@@ -158,10 +159,8 @@ impl Api {
         if let Some(url) = &fields.url {
             insert(&mut body, "url", json!(url));
         }
-        let reply = self
-            .accepted(self.request(Method::POST, "/links").json(&body))
-            .await?;
-        unwrap_whole::<Resent, _>(&reply)
+        self.fetch(self.request(Method::POST, "/links").json(&body))
+            .await
     }
 
     /// Writes all fields but the pin. The reply does not tell a member whether it is pinned.
@@ -194,7 +193,15 @@ impl Api {
                 json!([{}])
             },
         );
-        self.put_link(id, &body).await
+        if owner == me {
+            return self.put_link(id, &body).await;
+        }
+        self.perform(
+            self.request(Method::PUT, &format!("/links/{id}"))
+                .json(&body),
+        )
+        .await?;
+        self.link(id).await
     }
 
     async fn put_link(&self, id: LinkId, body: &Value) -> Result<Link, ApiError> {

@@ -1,14 +1,28 @@
 //! Reading links, their archives and their highlights.
 
+use std::collections::{BTreeSet, HashMap};
+
+use futures_util::future::try_join_all;
 use mcp_kit::upstream::{Method, Request, Response, StatusCode};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use tokio::sync::Mutex;
 
-use super::client::{not_found_if, unwrap_envelope, unwrap_whole};
-use super::{Api, ApiError, ArchiveFormat, CollectionId, Highlight, Link, LinkId, Record, TagId};
+use super::client::{Api, not_found_if, unwrap_envelope};
+use super::error::{ApiError, Record, if_found};
+use super::ids::{CollectionId, LinkId, TagId};
+use super::pager::{Page, Pager};
+use super::records::{ArchiveFormat, Highlight, Link};
 
-/// The ceiling for a list that carries whole articles.
-const ARTICLES_CEILING: usize = 64 << 20;
+/// The ceiling for a reply that holds many articles, or one outsized link.
+const LARGE_REPLY: usize = 64 << 20;
+/// Linkwarden's default page size. It only guides the choice of requests; any size works.
+pub const USUAL_PAGE: u32 = 50;
+/// From this many wanted links on, a page costs less than reading each.
+const WORTH_A_PAGE: usize = 4;
+
+/// Held while an outsized reply is read, so that memory holds one at a time.
+static READING_OUTSIZED: Mutex<()> = Mutex::const_new(());
 
 /// Which links a list holds.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -19,6 +33,24 @@ pub struct LinkFilter {
     pub condition: Option<Condition>,
     /// Lowest id first. There is no order by name, because paging by name loses rows.
     pub oldest_first: bool,
+}
+
+impl LinkFilter {
+    /// The links directly in a collection, newest first.
+    pub fn in_collection(id: CollectionId) -> Self {
+        Self {
+            collection: Some(id),
+            ..Self::default()
+        }
+    }
+
+    /// The links that meet `condition`, newest first.
+    pub fn meeting(condition: Condition) -> Self {
+        Self {
+            condition: Some(condition),
+            ..Self::default()
+        }
+    }
 }
 
 /// The one condition that a list takes beside its collection.
@@ -46,42 +78,105 @@ pub struct LinkPage {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Page<L> {
-    links: Vec<L>,
+struct SearchReply {
+    links: Vec<Link>,
     next_cursor: Option<u32>,
-}
-
-/// What an update blanks unless it is sent back. A reply without it is no base for one.
-#[derive(Deserialize)]
-pub(super) struct Resent {
-    #[serde(rename = "name")]
-    _name: String,
-    #[serde(rename = "description")]
-    _description: String,
-    #[serde(rename = "tags")]
-    _tags: Vec<IgnoredAny>,
 }
 
 impl Api {
     /// One link, with its article.
     pub async fn link(&self, id: LinkId) -> Result<Link, ApiError> {
-        unwrap_envelope(&self.link_reply(id).await?)
+        let reply = self.read_links(self.request(Method::GET, &format!("/links/{id}")));
+        unwrap_envelope(
+            &reply
+                .await
+                .map_err(not_found_if("not accessible", Record::Link(id)))?,
+        )
     }
 
-    /// One link, without its article, and sure to hold all that an update must send back.
-    pub async fn link_to_edit(&self, id: LinkId) -> Result<Link, ApiError> {
-        let reply = self.link_reply(id).await?;
-        Ok(Link {
+    /// One link without its article, or `None` if the account can see no such link.
+    pub async fn find_link(&self, id: LinkId) -> Result<Option<Link>, ApiError> {
+        Ok(if_found(self.link(id).await)?.map(|link| Link {
             text_content: None,
-            ..unwrap_whole::<Resent, _>(&reply)?
+            ..link
+        }))
+    }
+
+    /// Those of the links that exist, without articles. No route reads links by id in bulk, but the
+    /// page after one id holds its neighbours.
+    pub async fn links_by_id(&self, ids: &[LinkId]) -> Result<HashMap<LinkId, Link>, ApiError> {
+        let read_group = |group: Vec<LinkId>| async move {
+            let mut links = Vec::new();
+            let mut unread = group.clone();
+            if let (Some(&first), true) = (group.first(), group.len() >= WORTH_A_PAGE) {
+                let (first, page) =
+                    tokio::try_join!(self.find_link(first), self.link_window(Some(first)))?;
+                links.extend(first.into_iter().chain(page));
+                links.retain(|link| group.contains(&link.id));
+                unread.remove(0);
+                unread.retain(|id| links.iter().all(|link| link.id != *id));
+            }
+            let others = try_join_all(unread.into_iter().map(|id| self.find_link(id))).await?;
+            links.extend(others.into_iter().flatten());
+            Ok::<_, ApiError>(links)
+        };
+        let groups = try_join_all(page_groups(ids).into_iter().map(read_group)).await?;
+        let links = groups.into_iter().flatten();
+        Ok(links.map(|link| (link.id, link)).collect())
+    }
+
+    /// The links that pass `filter`, without articles. Not for text under Meilisearch, whose cursor
+    /// is an offset.
+    pub fn links(&self, filter: LinkFilter) -> Pager<Link> {
+        self.link_pager(filter, |api, filter, cursor| async move {
+            let page = api.search_page(&filter, cursor).await?;
+            Ok(Page {
+                rows: page.links,
+                has_more: Some(page.next_cursor.is_some()),
+            })
         })
     }
 
-    async fn link_reply(&self, id: LinkId) -> Result<Response, ApiError> {
-        let request = self.request(Method::GET, &format!("/links/{id}"));
-        self.accepted(request)
-            .await
-            .map_err(not_found_if("not accessible", Record::Link(id)))
+    /// The links that pass `filter`, with their articles and never through Meilisearch. It may fail
+    /// with [`ApiError::RouteOff`].
+    pub fn links_with_articles(&self, filter: LinkFilter) -> Pager<Link> {
+        self.link_pager(filter, |api, filter, cursor| async move {
+            let links = api.article_page(&filter, cursor.map(LinkId)).await?;
+            Ok(Page {
+                rows: links.ok_or(ApiError::RouteOff)?,
+                has_more: None,
+            })
+        })
+    }
+
+    fn link_pager<Reading>(
+        &self,
+        filter: LinkFilter,
+        read: fn(Self, LinkFilter, Option<u32>) -> Reading,
+    ) -> Pager<Link>
+    where
+        Reading: Future<Output = Result<Page<Link>, ApiError>> + Send + 'static,
+    {
+        let api = self.clone();
+        Pager::new(
+            |link: &Link| link.id.0,
+            move |cursor| read(api.clone(), filter.clone(), cursor),
+        )
+    }
+
+    /// Some of the links next older than `after`, for a caller that knows which ids to expect and
+    /// reads any missing one by itself. It is empty if `after` has been deleted.
+    pub async fn link_window(&self, after: Option<LinkId>) -> Result<Vec<Link>, ApiError> {
+        let all = LinkFilter::default();
+        Ok(self.search_page(&all, after.map(|id| id.0)).await?.links)
+    }
+
+    /// As [`Api::link_window`], with articles. `None` means that the route is switched off.
+    pub async fn article_window(
+        &self,
+        after: Option<LinkId>,
+    ) -> Result<Option<Vec<Link>>, ApiError> {
+        self.article_page(&LinkFilter::default(), after).await
     }
 
     /// The page of links after `cursor`.
@@ -90,18 +185,11 @@ impl Api {
         filter: &LinkFilter,
         cursor: Option<u32>,
     ) -> Result<LinkPage, ApiError> {
-        page_of(&self.accepted(self.list("/search", filter, cursor)).await?)
-    }
-
-    /// As [`Api::search_page`], with the promise of [`Api::link_to_edit`].
-    pub async fn page_to_edit(
-        &self,
-        filter: &LinkFilter,
-        cursor: Option<u32>,
-    ) -> Result<LinkPage, ApiError> {
-        let reply = self.accepted(self.list("/search", filter, cursor)).await?;
-        unwrap_envelope::<Page<Resent>>(&reply)?;
-        page_of(&reply)
+        page_of(
+            &self
+                .read_links(self.list("/search", filter, cursor))
+                .await?,
+        )
     }
 
     /// The page of links after `cursor`, with their articles and never through Meilisearch.
@@ -111,12 +199,21 @@ impl Api {
         filter: &LinkFilter,
         cursor: Option<LinkId>,
     ) -> Result<Option<Vec<Link>>, ApiError> {
-        let request = self
-            .list("/links", filter, cursor.map(|id| id.0))
-            .ceiling(ARTICLES_CEILING);
-        match self.fetch(request).await {
+        let request = self.list("/links", filter, cursor.map(|id| id.0));
+        match self.read_links(request).await {
             Err(error) if error.is_refusal(&[400]) => Ok(None),
-            links => links.map(Some),
+            reply => unwrap_envelope(&reply?).map(Some),
+        }
+    }
+
+    /// A reply that holds links. One outsized article or note must not fail all that is near it.
+    async fn read_links(&self, request: Request) -> Result<Response, ApiError> {
+        match self.accepted(request.clone()).await {
+            Err(error) if error.is_too_large() => {
+                let _turn = READING_OUTSIZED.lock().await;
+                self.accepted(request.ceiling(LARGE_REPLY)).await
+            }
+            reply => reply,
         }
     }
 
@@ -172,6 +269,19 @@ impl Api {
     }
 }
 
+/// The ids, highest first, in groups that one page can span.
+fn page_groups(ids: &[LinkId]) -> Vec<Vec<LinkId>> {
+    let mut groups: Vec<Vec<LinkId>> = Vec::new();
+    for &id in BTreeSet::from_iter(ids).into_iter().rev() {
+        let spans = |group: &[LinkId]| group.first().is_some_and(|top| top.0 - id.0 <= USUAL_PAGE);
+        match groups.last_mut() {
+            Some(group) if spans(group) => group.push(id),
+            _ => groups.push(vec![id]),
+        }
+    }
+    groups
+}
+
 fn page_of(reply: &Response) -> Result<LinkPage, ApiError> {
     if unwrap_envelope::<[IgnoredAny; 0]>(reply).is_ok() {
         return Ok(LinkPage {
@@ -179,7 +289,7 @@ fn page_of(reply: &Response) -> Result<LinkPage, ApiError> {
             ..LinkPage::default()
         });
     }
-    let Page { links, next_cursor } = unwrap_envelope(reply)?;
+    let SearchReply { links, next_cursor } = unwrap_envelope(reply)?;
     Ok(LinkPage {
         links,
         next_cursor,

@@ -1,5 +1,11 @@
 //! Linkwarden's routes and their quirks. Nothing here knows MCP.
 
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "sync and the new writes are about to use these"
+)]
+
 mod account;
 mod client;
 mod collections;
@@ -9,8 +15,10 @@ mod ids;
 mod link_writes;
 mod links;
 mod meilisearch;
+mod pager;
 mod records;
 mod silence;
+mod storage;
 mod tags;
 mod version;
 
@@ -19,10 +27,12 @@ pub use collections::CollectionFields;
 pub use error::{ApiError, Record, if_found};
 pub use ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
 pub use link_writes::{BulkEdit, BulkTarget, HighlightFields, LinkFields, trimmed};
-pub use links::{Condition, LinkFilter};
+pub use links::{Condition, LinkFilter, USUAL_PAGE};
+pub use pager::Pager;
 pub use records::{
     Account, ArchiveFormat, ArchiveState, Collection, Feed, Highlight, Link, Member, Tag,
     TagSettings, WorkerStats,
 };
+pub use storage::check_prefix;
 pub use tags::TagOrder;
 pub use version::Version;

@@ -1,13 +1,36 @@
 //! Linkwarden's rows, with the fields that we use.
 //!
-//! Links, collections and tags come in many shapes, so only what identifies one is required. The
-//! routes that a write starts from check for more. Unknown fields are skipped.
+//! What every version sends is required, because a write built from a blanked reply would blank the
+//! record. An odd value, such as a date out of range, fails nothing. Unknown fields are skipped.
+
+use std::borrow::Cow;
 
 use jiff::Timestamp;
-use serde::de::IgnoredAny;
+use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
+use super::ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
+
+/// No form in Linkwarden takes a text of this many bytes, but its importers do.
+const ODD_TEXT_BYTES: usize = 1 << 20;
+
+/// A date that must be there. One beyond the years that we can hold becomes the first or last.
+fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    optional_date(deserializer)?
+        .map(Some)
+        .ok_or_else(|| D::Error::custom("a date is missing"))
+}
+
+fn optional_date<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Timestamp>, D::Error> {
+    let text = Option::<Cow<'_, str>>::deserialize(deserializer)?;
+    Ok(text.map(|text| match text.parse() {
+        Ok(date) => date,
+        Err(_) if text.starts_with('-') => Timestamp::MIN,
+        Err(_) => Timestamp::MAX,
+    }))
+}
 
 /// Reads null as the type's default. Pair it with `#[serde(default)]`.
 fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
@@ -31,11 +54,19 @@ fn link_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Erro
     or_default(deserializer).map(|count: Count| count.links.unwrap_or(0))
 }
 
-/// A count that must be there, where taking it for zero would hide what a deletion loses.
+/// A tag or collection from its own routes, where its count must be there: taking that for zero
+/// would hide what a deletion loses. Inside a link it has none.
 #[derive(Deserialize)]
-pub(super) struct LinkCount {
-    #[serde(rename = "links")]
-    _links: u32,
+pub(super) struct Counted<T> {
+    #[serde(flatten)]
+    pub record: T,
+    #[serde(rename = "_count")]
+    pub count: Count,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Count {
+    pub links: u32,
 }
 
 /// A bookmark.
@@ -47,18 +78,15 @@ pub struct Link {
     /// The collection that holds it.
     pub collection_id: CollectionId,
     /// Its title, which may be empty.
-    #[serde(default, deserialize_with = "or_default")]
     pub name: String,
     /// Absent for an uploaded file.
     pub url: Option<String>,
     /// The user's own note.
-    #[serde(default, deserialize_with = "or_default")]
     pub description: String,
     /// `url`, `pdf` or `image`. An uploaded PDF can say `url`, so go by [`Link::pdf`].
     #[serde(rename = "type", default, deserialize_with = "or_default")]
     pub kind: String,
     /// Its tags, without link counts.
-    #[serde(default, deserialize_with = "or_default")]
     pub tags: Vec<Tag>,
     /// Its collection, without members or link count. The export leaves it out.
     pub collection: Option<Collection>,
@@ -87,23 +115,45 @@ pub struct Link {
     /// The single-file HTML copy.
     #[serde(default)]
     pub monolith: ArchiveState,
-    /// Whether an archive was uploaded and not captured by the server.
+    /// Whether an archive was uploaded and not captured by the server. Before 2.12.0 nothing tells.
     #[serde(default, deserialize_with = "or_default")]
     pub client_side: bool,
     /// When the worker last finished with it.
+    #[serde(default, deserialize_with = "optional_date")]
     pub last_preserved: Option<Timestamp>,
     /// When it was first saved elsewhere, if it was imported.
+    #[serde(default, deserialize_with = "optional_date")]
     pub import_date: Option<Timestamp>,
     /// When the row was made.
+    #[serde(deserialize_with = "date")]
     pub created_at: Option<Timestamp>,
     /// When the row last changed. The worker moves it too, so it does not mean "edited".
+    #[serde(default, deserialize_with = "optional_date")]
     pub updated_at: Option<Timestamp>,
 }
 
 impl Link {
-    /// When the user saved it: an imported link's `createdAt` is only the time of the import.
+    /// When the user saved it: an imported link's `createdAt` is only the time of the import. A file
+    /// with a wrong unit of time yields dates far in the future, which count as that time.
     pub fn saved(&self) -> Option<Timestamp> {
-        self.import_date.or(self.created_at)
+        let imported = self.import_date.filter(|date| *date != Timestamp::MIN);
+        imported.into_iter().chain(self.created_at).min()
+    }
+
+    /// What is odd about it, as a clause.
+    pub fn oddity(&self) -> Option<&'static str> {
+        if self.name.len() + self.description.len() > ODD_TEXT_BYTES {
+            Some("its title or note is over 1 MB")
+        } else if [Some(Timestamp::MIN), Some(Timestamp::MAX)].contains(&self.import_date) {
+            Some("its date is out of range")
+        } else {
+            None
+        }
+    }
+
+    /// Whether a file exists in any format.
+    pub fn has_files(&self) -> bool {
+        self.archives().into_iter().any(ArchiveState::is_stored)
     }
 
     /// The state of each of the four archive formats.
@@ -175,7 +225,6 @@ pub struct Collection {
     /// Its owner, who also owns the tags of its links.
     pub owner_id: UserId,
     /// Its name, which may be blank.
-    #[serde(default, deserialize_with = "or_default")]
     pub name: String,
     /// Its description.
     #[serde(default, deserialize_with = "or_default")]
@@ -183,6 +232,10 @@ pub struct Collection {
     /// Its colour.
     #[serde(default, deserialize_with = "or_default")]
     pub color: String,
+    /// The name of its icon.
+    pub icon: Option<String>,
+    /// The weight of its icon.
+    pub icon_weight: Option<String>,
     /// Its parent, which the caller may be unable to see.
     pub parent_id: Option<CollectionId>,
     /// Whether anyone can read it. Children do not inherit this.
@@ -199,7 +252,7 @@ pub struct Collection {
 }
 
 /// An account's rights in a collection that is shared with it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Member {
     /// The account.
@@ -284,6 +337,7 @@ pub struct Feed {
     /// The feed's address.
     pub url: String,
     /// The date of the newest item saved.
+    #[serde(default, deserialize_with = "optional_date")]
     pub last_build_date: Option<Timestamp>,
 }
 
@@ -293,6 +347,8 @@ pub struct Feed {
 pub struct Account {
     /// Its id.
     pub id: UserId,
+    /// When it was made, which tells it from an earlier account with the same id.
+    pub created_at: String,
     /// Its login name.
     pub username: Option<String>,
     /// Its display name.

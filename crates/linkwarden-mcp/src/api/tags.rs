@@ -4,9 +4,12 @@ use mcp_kit::upstream::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::client::{not_found_if, unwrap_whole};
-use super::records::LinkCount;
-use super::{Api, ApiError, Record, Tag, TagId, TagSettings, Version};
+use super::client::{Api, not_found_if};
+use super::error::{ApiError, Record};
+use super::ids::TagId;
+use super::pager::{Page, Pager};
+use super::records::{Counted, Tag, TagSettings};
+use super::version::Version;
 
 /// The orders of the tag list that are used, numbered as the API numbers them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,8 +26,7 @@ pub enum TagOrder {
 }
 
 /// One page of tags.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone)]
 pub struct TagPage {
     /// The tags, of any owner whose links the account can see.
     pub tags: Vec<Tag>,
@@ -32,19 +34,48 @@ pub struct TagPage {
     pub next_cursor: Option<TagId>,
 }
 
-/// A tag without a count would pass for an unused one.
 #[derive(Deserialize)]
-struct Relied {
-    _count: LinkCount,
+#[serde(untagged)]
+enum TagList {
+    /// Before 2.14.0.
+    Whole(Vec<Counted<Tag>>),
+    #[serde(rename_all = "camelCase")]
+    Paged {
+        tags: Vec<Counted<Tag>>,
+        next_cursor: Option<TagId>,
+    },
 }
 
-#[derive(Deserialize)]
-struct ReliedPage {
-    #[serde(rename = "tags")]
-    _tags: Vec<Relied>,
+impl From<Counted<Tag>> for Tag {
+    fn from(Counted { record, count }: Counted<Tag>) -> Self {
+        Self {
+            link_count: count.links,
+            ..record
+        }
+    }
 }
 
 impl Api {
+    /// A list that holds at least the tags whose names contain `search`, of any owner whose links
+    /// the account can see. Filter it again: before 2.14.1 `search` is ignored, and before 2.14.0 so
+    /// is `order`, with all tags on one page.
+    pub fn tags(&self, search: &str, order: TagOrder) -> Pager<Tag> {
+        let (api, search) = (self.clone(), search.to_owned());
+        Pager::new(
+            |tag: &Tag| tag.id.0,
+            move |cursor| {
+                let (api, search) = (api.clone(), search.clone());
+                async move {
+                    let page = api.tags_page(&search, order, cursor.map(TagId)).await?;
+                    Ok(Page {
+                        rows: page.tags,
+                        has_more: Some(page.next_cursor.is_some()),
+                    })
+                }
+            },
+        )
+    }
+
     /// The page after `cursor` of a list that holds at least the tags whose names contain `search`.
     /// Filter it again: before 2.14.1 `search` is ignored, and before 2.14.0 so is `order`, with
     /// all tags on one page.
@@ -68,42 +99,27 @@ impl Api {
         if let Some(cursor) = cursor {
             request = request.query("cursor", cursor);
         }
-        let reply = self.accepted(request).await?;
-        let page = match unwrap_whole::<Vec<Relied>, _>(&reply) {
-            Ok(tags) => TagPage {
-                tags,
-                next_cursor: None,
-            },
-            Err(_) => unwrap_whole::<ReliedPage, _>(&reply)?,
+        let (tags, next_cursor) = match self.fetch(request).await? {
+            TagList::Whole(tags) => (tags, None),
+            TagList::Paged { tags, next_cursor } => (tags, next_cursor),
         };
-        if cursor.is_some() && page.next_cursor == cursor {
-            return Err(reply.unexpected("the list of tags does not advance").into());
-        }
-        Ok(page)
+        let tags = tags.into_iter().map(Tag::from).collect();
+        Ok(TagPage { tags, next_cursor })
     }
 
-    /// All pages of [`Api::tags_page`]. An empty `search` gives every tag.
+    /// All of [`Api::tags`]. An empty `search` gives every tag.
     pub async fn all_tags(&self, search: &str) -> Result<Vec<Tag>, ApiError> {
-        let mut page = self.tags_page(search, TagOrder::Newest, None).await?;
-        let mut tags = page.tags;
-        while page.next_cursor.is_some() {
-            page = self
-                .tags_page(search, TagOrder::Newest, page.next_cursor)
-                .await?;
-            tags.append(&mut page.tags);
-        }
-        Ok(tags)
+        self.tags(search, TagOrder::Newest).all().await
     }
 
     /// One tag, on any version.
     pub async fn tag(&self, id: TagId) -> Result<Tag, ApiError> {
         if self.is_at_least(Version::TAG_AND_WORKER_READS).await? {
             let request = self.request(Method::GET, &format!("/tags/{id}"));
-            let reply = self
-                .accepted(request)
-                .await
-                .map_err(not_found_if("Tag not found", Record::Tag(id)))?;
-            return unwrap_whole::<Relied, _>(&reply);
+            let tag = self.fetch::<Counted<Tag>>(request).await;
+            return tag
+                .map(Tag::from)
+                .map_err(not_found_if("Tag not found", Record::Tag(id)));
         }
         let listed = self
             .all_tags("")

@@ -11,6 +11,8 @@ impl Version {
     pub const OLDEST_SUPPORTED: Self = Self(2, 11, 6);
     /// Brought tag merges and bulk deletion of tags.
     pub const TAG_BATCHES: Self = Self(2, 13, 0);
+    /// The first whose export leaves out the articles.
+    pub const LEAN_EXPORT: Self = Self(2, 13, 0);
     /// Brought `GET /tags/:id` and the worker's statistics.
     pub const TAG_AND_WORKER_READS: Self = Self(2, 14, 0);
     /// The first to answer with an error when a subscription's URL is not a feed.

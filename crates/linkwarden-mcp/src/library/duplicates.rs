@@ -1,11 +1,25 @@
 //! When two URLs are the same bookmark.
 
+use std::borrow::Cow;
+
 use url::{Position, Url};
 
 const TRACKING_PARAMETERS: [&str; 5] = ["fbclid", "gclid", "msclkid", "mc_cid", "mc_eid"];
+/// What a site's share button adds. Elsewhere these names can choose the page.
+const SHARE_PARAMETERS: [(&str, &[&str]); 6] = [
+    ("youtube.com", &["si", "feature"]),
+    ("youtu.be", &["si", "feature"]),
+    ("spotify.com", &["si"]),
+    ("instagram.com", &["igsh", "igshid"]),
+    ("twitter.com", &["s", "t"]),
+    ("x.com", &["s", "t"]),
+];
+/// Punctuation that browsers and sites escape or not as they please, and that separates nothing.
+const FREELY_ESCAPED: &[u8] = b"()!*',:@~[]|";
 
 /// What duplicates have in common: a URL without its scheme, `www.`, the host's letter case, a
-/// default port, a trailing slash and tracking parameters. Only for comparing, never for saving.
+/// default port, a trailing slash, tracking parameters, the order of its parameters, needless
+/// escapes, `#top` and a text fragment. Only for comparing, never for saving.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct UrlKey(Box<str>);
 
@@ -21,6 +35,16 @@ impl UrlKey {
             // The space keeps these apart from every web address.
             _ => format!(" {url}").into(),
         }))
+    }
+
+    /// A key that [`UrlKey::as_str`] gave.
+    pub fn from_stored(key: &str) -> Self {
+        Self(key.into())
+    }
+
+    /// The key as text, to store.
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 
     /// The longest run of characters that every duplicate spells alike, letter case aside. A
@@ -52,24 +76,60 @@ fn web_key(url: &Url) -> String {
     key.push_str(&url[Position::BeforeUsername..Position::BeforeHost]);
     let host = &url[Position::BeforeHost..Position::AfterPort];
     key.push_str(host.strip_prefix("www.").unwrap_or(host));
-    key.push_str(url.path().trim_end_matches('/'));
-    let parameters = url.query().unwrap_or_default().split('&');
-    for (index, parameter) in parameters
-        .filter(|p| !p.is_empty() && !is_tracking(p))
-        .enumerate()
-    {
+    key.push_str(&unescaped(url.path().trim_end_matches('/')));
+    let query = unescaped(url.query().unwrap_or_default());
+    let mut parameters: Vec<_> = query
+        .split('&')
+        .filter(|parameter| !parameter.is_empty() && !is_tracking(name_of(parameter), host))
+        .collect();
+    // The order of values under one name can matter, and this sort keeps it.
+    parameters.sort_by_key(|parameter| name_of(parameter));
+    for (index, parameter) in parameters.into_iter().enumerate() {
         key.push(if index == 0 { '?' } else { '&' });
         key.push_str(parameter);
     }
-    key.push_str(&url[Position::AfterQuery..]);
+    let fragment = url.fragment().unwrap_or_default();
+    let place = fragment.split(":~:").next().unwrap_or_default();
+    if !place.is_empty() && !place.eq_ignore_ascii_case("top") {
+        key.push('#');
+        key.push_str(&unescaped(place));
+    }
     key
 }
 
-fn is_tracking(parameter: &str) -> bool {
-    let name = parameter
-        .split_once('=')
-        .map_or(parameter, |(name, _)| name);
-    name.starts_with("utm_") || TRACKING_PARAMETERS.contains(&name)
+/// `text` with [`FREELY_ESCAPED`] spelt out, and its other escapes in upper case.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    let Some((start, rest)) = text.split_once('%') else {
+        return text.into();
+    };
+    let mut plain = start.to_owned();
+    for piece in rest.split('%') {
+        let escape = piece
+            .split_at_checked(2)
+            .and_then(|(digits, rest)| Some((*hex::decode(digits).ok()?.first()?, rest)));
+        plain.push_str(&match escape {
+            Some((byte, rest)) if FREELY_ESCAPED.contains(&byte) => {
+                format!("{}{rest}", byte as char)
+            }
+            Some((byte, rest)) => format!("%{byte:02X}{rest}"),
+            None => format!("%{piece}"),
+        });
+    }
+    plain.into()
+}
+
+fn name_of(parameter: &str) -> &str {
+    parameter.split('=').next().unwrap_or_default()
+}
+
+fn is_tracking(name: &str, host: &str) -> bool {
+    let is_on = |site: &str| {
+        let start = host.strip_suffix(site);
+        start.is_some_and(|start| start.is_empty() || start.ends_with('.'))
+    };
+    name.starts_with("utm_")
+        || TRACKING_PARAMETERS.contains(&name)
+        || (SHARE_PARAMETERS.iter()).any(|(site, names)| names.contains(&name) && is_on(site))
 }
 
 /// The host of `url`, in lower case and without `www.`.
@@ -96,6 +156,19 @@ mod tests {
                 "https://example.com:443/a?gclid&id=1&msclkid=1&mc_cid=2&mc_eid=3",
             ][..],
             &[
+                "https://example.com/?a=1&b=2",
+                "https://example.com/?b=2&a=1",
+            ],
+            &["https://example.com/w_(x)", "https://example.com/w_%28x%29"],
+            &["https://example.com/a%2fb", "https://example.com/a%2Fb"],
+            &[
+                "https://example.com/t",
+                "https://example.com/t#top",
+                "https://example.com/t#",
+                "https://example.com/t#:~:text=a%20word",
+            ],
+            &["https://youtu.be/abc", "https://youtu.be/abc?si=x1"],
+            &[
                 "https://example.com",
                 "http://www.example.com/?utm_medium=mail",
             ],
@@ -121,7 +194,15 @@ mod tests {
             "https://example.com/a",
             "https://example.com/A",
             "https://example.com/a#part",
+            "https://example.com/a#/route",
             "https://example.com/a?ref=x",
+            "https://example.com/a?si=1",
+            "https://example.com/a?v=1&v=2",
+            "https://example.com/a?v=2&v=1",
+            "https://example.com/a/b",
+            "https://example.com/a%2Fb",
+            "https://notyoutube.com/a",
+            "https://notyoutube.com/a?si=1",
             "https://example.com:8443/a",
             "https://m.example.com/a",
             "ftp://example.com/a",

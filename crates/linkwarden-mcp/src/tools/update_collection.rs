@@ -62,6 +62,7 @@ impl WriteTool for UpdateCollection {
                 .parent_id
                 .map_or(before.parent, |id| (id != 0).then_some(CollectionId(id))),
             is_public: input.is_public.unwrap_or(before.is_public),
+            ..before
         };
         // Models send 0 as a placeholder.
         if fields.parent.is_none() && before.parent.is_some() {

@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
     /// An empty plan that knows the account and its collections.
     pub(crate) async fn plan(&self) -> Result<Plan, ToolError> {
         let collections_made = self.service.writes.collections_made.load(Ordering::Relaxed);
-        let (me, collections) = try_join!(self.api.user_id(), self.api.collections_to_edit())?;
+        let (me, collections) = try_join!(self.api.user_id(), self.api.collections())?;
         Ok(Plan::new(me, Tree::new(collections), collections_made))
     }
 
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
 
     /// One link, which must exist.
     pub(crate) async fn link(&self, id: LinkId) -> Result<Link, ToolError> {
-        Ok(self.api.link_to_edit(id).await?)
+        Ok(self.api.link(id).await?)
     }
 
     /// Those of the links that exist.
@@ -197,7 +197,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Vec<Link>, ApiError> {
         let (mut links, mut cursor) = (Vec::new(), None);
         loop {
-            let mut page = self.api.page_to_edit(filter, cursor).await?;
+            let mut page = self.api.search_page(filter, cursor).await?;
             page.links
                 .retain(|link| link.tags.iter().any(|tag| tags.contains(&tag.id)));
             links.append(&mut page.links);
@@ -221,7 +221,7 @@ pub(super) async fn read_links(
     api: &Api,
     ids: &[LinkId],
 ) -> Result<HashMap<LinkId, Link>, ApiError> {
-    let read_one = |id| async move { if_found(api.link_to_edit(id).await) };
+    let read_one = |id| async move { if_found(api.link(id).await) };
     let read_run = |run: Vec<LinkId>| async move {
         let Some((first, rest)) = run.split_first() else {
             return Ok(Vec::new());
@@ -233,7 +233,7 @@ pub(super) async fn read_links(
                     .map(|links| links.into_iter().flatten().collect());
             }
             let mut links = api
-                .page_to_edit(&LinkFilter::default(), Some(first.0))
+                .search_page(&LinkFilter::default(), Some(first.0))
                 .await?
                 .links;
             links.retain(|link| rest.contains(&link.id));

@@ -31,7 +31,7 @@ fn seeded(cases: u32) -> Config {
 /// Links numbered from 1, in `Work` (1) unless they say `Work/Docs` (2) or the public `Home` (3).
 fn library(links: impl IntoIterator<Item = Value>) -> Snapshot {
     let entry = |(fields, id): (Value, u32)| {
-        let mut link = json!({ "id": id, "collectionId": 1, "createdAt": "2026-01-01T00:00:00Z" });
+        let mut link = json!({ "id": id, "collectionId": 1, "name": "", "description": "", "tags": [], "createdAt": "2026-01-01T00:00:00Z" });
         link.as_object_mut()
             .unwrap()
             .extend(fields.as_object().unwrap().clone());

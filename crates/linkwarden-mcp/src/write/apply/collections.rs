@@ -27,12 +27,7 @@ impl Run<'_> {
         let list_is_whole =
             attempts.load(Ordering::Relaxed) == self.collections_seen.load(Ordering::Relaxed);
         if !list_is_whole
-            && let Some(existing) = self
-                .api
-                .collections_to_edit()
-                .await?
-                .into_iter()
-                .find(is_it)
+            && let Some(existing) = self.api.collections().await?.into_iter().find(is_it)
         {
             return Ok(Outcome::Needless(existing.into()));
         }
@@ -43,12 +38,7 @@ impl Run<'_> {
         let write = self.api.create_collection(&fields);
         let created = self
             .settle(write, || async {
-                Ok(self
-                    .witness
-                    .collections_to_edit()
-                    .await?
-                    .into_iter()
-                    .find(is_it))
+                Ok(self.witness.collections().await?.into_iter().find(is_it))
             })
             .await;
         attempts.fetch_add(1, Ordering::Relaxed);
@@ -59,7 +49,7 @@ impl Run<'_> {
     async fn reread(&self, id: CollectionId) -> Result<Option<Collection>, ApiError> {
         Ok(self
             .witness
-            .collections_to_edit()
+            .collections()
             .await?
             .into_iter()
             .find(|collection| collection.id == id))
@@ -114,7 +104,10 @@ impl Run<'_> {
         now: Collection,
         failure: Failure,
     ) -> Failure {
-        let fields = CollectionFields::of(&now);
+        let fields = CollectionFields {
+            members: before.members.clone(),
+            ..CollectionFields::of(&now)
+        };
         if self
             .witness
             .update_collection(
@@ -144,7 +137,7 @@ impl Run<'_> {
     pub(super) async fn delete_collection(&self, id: CollectionId) -> Result<Made, Failure> {
         let gone = || async { Ok(self.reread(id).await?.is_none().then_some(())) };
         let sent = self
-            .watch(self.api.delete_collection(id), gone, Option::is_some)
+            .watch(self.api.leave_collection(id), gone, Option::is_some)
             .await;
         let broke_off = matches!(
             sent,
@@ -169,7 +162,7 @@ impl Run<'_> {
     }
 
     pub(super) async fn delete_empty_collection(&self, id: CollectionId) -> Result<Made, Failure> {
-        let all = self.api.collections_to_edit().await?;
+        let all = self.api.collections().await?;
         if all
             .iter()
             .any(|c| c.parent_id == Some(id) || (c.id == id && c.link_count > 0))

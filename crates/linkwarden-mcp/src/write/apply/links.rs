@@ -44,7 +44,7 @@ impl Run<'_> {
                     collection: Some(fields.collection),
                     ..LinkFilter::default()
                 };
-                let newest = self.witness.page_to_edit(&filter, None).await?.links;
+                let newest = self.witness.search_page(&filter, None).await?.links;
                 Ok(newest
                     .into_iter()
                     .find(|link| link.url == fields.as_stored().url && Some(link.id) > newer_than))
@@ -138,7 +138,7 @@ impl Run<'_> {
                 }
             })
         };
-        let read = || async { if_found(self.witness.link_to_edit(link.id).await) };
+        let read = || async { if_found(self.witness.link(link.id).await) };
         let written = self
             .settle(write, || async {
                 Ok(read().await?.filter(|link| has(link, fields)))
@@ -208,7 +208,7 @@ impl Run<'_> {
             let Some(first) = ids.first() else {
                 return Ok(None);
             };
-            Ok(if_found(self.witness.link_to_edit(*first).await)?
+            Ok(if_found(self.witness.link(*first).await)?
                 .is_none()
                 .then_some(()))
         };
@@ -221,9 +221,8 @@ impl Run<'_> {
 
     pub(super) async fn rearchive(&self, link: &Link) -> Result<Made, Failure> {
         let write = self.api.rearchive_link(link.id);
-        let requeued = || async {
-            Ok(was_requeued(link, &self.witness.link_to_edit(link.id).await?).then_some(()))
-        };
+        let requeued =
+            || async { Ok(was_requeued(link, &self.witness.link(link.id).await?).then_some(())) };
         self.settle(write, requeued).await.map(|()| Made::Nothing)
     }
 
