@@ -41,7 +41,10 @@ impl Crate {
                     };
                     let child = child.ident.to_string();
                     let files = [format!("{child}.rs"), format!("{child}/mod.rs")];
-                    let found = files.iter().map(|file| folder.join(file)).find(|file| file.exists());
+                    let found = files
+                        .iter()
+                        .map(|file| folder.join(file))
+                        .find(|file| file.exists());
                     self.read([name.clone(), vec![child]].concat(), found.unwrap());
                 }
                 item => module.visit_item(item),
@@ -56,21 +59,32 @@ impl Crate {
             return within.clone();
         };
         let child = [within.clone(), vec![first.clone()]].concat();
-        let alias = self.0.get(within).and_then(|module| module.aliases.get(first));
+        let alias = self
+            .0
+            .get(within)
+            .and_then(|module| module.aliases.get(first));
         match (first.as_str(), alias) {
             ("crate", _) => self.definer(&Name::new(), rest),
             ("self", _) => self.definer(within, rest),
             ("super", _) => self.definer(&within.split_last().unwrap().1.to_vec(), rest),
             // A module and a function in it may share a name.
-            (_, Some(alias)) if rest.is_empty() && alias.first() != Some(first) => self.definer(within, alias),
+            (_, Some(alias)) if rest.is_empty() && alias.first() != Some(first) => {
+                self.definer(within, alias)
+            }
             _ if self.0.contains_key(&child) => self.definer(&child, rest),
-            (_, Some(alias)) if alias.first() != Some(first) => self.definer(within, &[alias, rest].concat()),
+            (_, Some(alias)) if alias.first() != Some(first) => {
+                self.definer(within, &[alias, rest].concat())
+            }
             _ => within.clone(),
         }
     }
 
     fn imports(&self, name: &Name) -> BTreeSet<Name> {
-        let named = self.0.get(name).into_iter().flat_map(|module| &module.named);
+        let named = self
+            .0
+            .get(name)
+            .into_iter()
+            .flat_map(|module| &module.named);
         let definers = named.map(|path| self.definer(name, path));
         definers.filter(|definer| definer != name).collect()
     }
@@ -118,14 +132,22 @@ impl Module {
 impl Visit<'_> for Module {
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
         if !is_test(&item.attrs) {
-            self.note_use(Name::new(), &item.tree, matches!(item.vis, Visibility::Inherited));
+            self.note_use(
+                Name::new(),
+                &item.tree,
+                matches!(item.vis, Visibility::Inherited),
+            );
         }
     }
 
     fn visit_visibility(&mut self, _: &Visibility) {}
 
     fn visit_path(&mut self, path: &syn::Path) {
-        let name: Name = path.segments.iter().map(|step| step.ident.to_string()).collect();
+        let name: Name = path
+            .segments
+            .iter()
+            .map(|step| step.ident.to_string())
+            .collect();
         // A single word in lower case is most often a variable.
         if name.len() > 1 || name.concat().starts_with(char::is_uppercase) {
             self.named.push(name);
@@ -135,7 +157,9 @@ impl Visit<'_> for Module {
 }
 
 fn is_test(attributes: &[Attribute]) -> bool {
-    let mut lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    let mut lists = attributes
+        .iter()
+        .filter_map(|attribute| attribute.meta.require_list().ok());
     lists.any(|list| list.path.is_ident("cfg") && list.tokens.to_string() == "test")
 }
 
@@ -145,9 +169,13 @@ fn circles_in(root: PathBuf) -> BTreeSet<String> {
     tree.read(Name::new(), root);
     let circles = tree.0.keys().filter_map(|name| tree.circle(name));
     let describe = |mut circle: Vec<Name>| {
-        let first = circle.iter().position(|name| Some(name) == circle.iter().min());
+        let first = circle
+            .iter()
+            .position(|name| Some(name) == circle.iter().min());
         circle.rotate_left(first.unwrap());
-        let files = circle.iter().filter_map(|name| tree.0.get(name)?.file.strip_prefix(&folder).ok());
+        let files = circle
+            .iter()
+            .filter_map(|name| tree.0.get(name)?.file.strip_prefix(&folder).ok());
         let files: Vec<_> = files.map(|file| file.display().to_string()).collect();
         files.join(" -> ")
     };
@@ -179,5 +207,8 @@ fn a_circle_through_a_re_export_is_found() {
     ] {
         fs::write(folder.path().join(file), text).unwrap();
     }
-    assert_eq!(circles_in(folder.path().join("lib.rs")), ["a.rs -> b.rs".to_owned()].into());
+    assert_eq!(
+        circles_in(folder.path().join("lib.rs")),
+        ["a.rs -> b.rs".to_owned()].into()
+    );
 }

@@ -19,7 +19,7 @@ use serde_json::Value;
 use tokio::sync::{self, mpsc};
 
 use crate::{
-    OpenQuestion, Outcome, Process, Program, conformance,
+    Dialog, OpenQuestion, Outcome, Process, conformance,
     dialog::{Heard, Listener},
 };
 
@@ -36,9 +36,20 @@ pub struct Client {
     updates: sync::Mutex<mpsc::UnboundedReceiver<String>>,
 }
 
+/// How a client behaves, and the home folder that it keeps for its server.
+#[derive(Debug, Clone)]
+pub(crate) struct Profile {
+    pub(crate) dialog: Dialog,
+    pub(crate) version: rmcp::model::ProtocolVersion,
+    pub(crate) checks_results: bool,
+    pub(crate) lists_tools: bool,
+    /// Removed with the last program or client that has it.
+    pub(crate) home: Arc<tempfile::TempDir>,
+}
+
 impl Client {
     pub(crate) async fn connect<E, Adapter>(
-        program: &Program,
+        profile: &Profile,
         process: Process,
         transport: impl IntoTransport<RoleClient, E, Adapter>,
     ) -> Result<Self>
@@ -48,7 +59,7 @@ impl Client {
         let (question_sender, open_questions) = mpsc::unbounded_channel();
         let (update_sender, updates) = mpsc::unbounded_channel();
         let heard = Arc::<Mutex<Heard>>::default();
-        let version = program.version.clone();
+        let version = profile.version.clone();
         let lifecycle = if version.has_initialize() {
             ClientLifecycleMode::Initialize
         } else {
@@ -57,7 +68,7 @@ impl Client {
             }
         };
         let listener = Listener {
-            dialog: program.dialog,
+            dialog: profile.dialog,
             version,
             heard: Arc::clone(&heard),
             open_questions: question_sender,
@@ -67,15 +78,15 @@ impl Client {
         let session =
             session.with_context(|| format!("no session; the server said: {}", process.log()))?;
         Ok(Self {
-            _home: Arc::clone(&program.home),
-            tools: if program.lists_tools {
+            _home: Arc::clone(&profile.home),
+            tools: if profile.lists_tools {
                 session.list_all_tools().await?
             } else {
                 Vec::new()
             },
             session,
             process,
-            checks_results: program.checks_results,
+            checks_results: profile.checks_results,
             heard,
             open_questions: open_questions.into(),
             updates: updates.into(),
@@ -138,7 +149,7 @@ impl Client {
         self.heard.lock().progress.clone()
     }
 
-    /// Waits for the next dialog under [`Dialog::Manual`](crate::Dialog::Manual).
+    /// Waits for the next dialog under [`Dialog::Manual`].
     pub async fn next_question(&self) -> Result<OpenQuestion> {
         self.open_questions
             .lock()

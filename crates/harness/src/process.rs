@@ -79,6 +79,11 @@ impl Process {
         self.status_bytes("VmHWM:")
     }
 
+    /// Its resident memory now, without the pages of files, which processes share.
+    pub fn private_memory(&self) -> Option<u64> {
+        self.status_bytes("RssAnon:")
+    }
+
     /// How many sockets and files it has open.
     pub fn open_descriptors(&self) -> Option<usize> {
         fs::read_dir(format!("/proc/{}/fd", self.id))

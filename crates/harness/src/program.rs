@@ -13,7 +13,7 @@ use sandbox::loopback_client;
 use tempfile::TempDir;
 use tokio::{io::AsyncWriteExt, process::Command};
 
-use crate::{Client, Dialog, Process};
+use crate::{Client, Dialog, Process, client::Profile};
 
 /// All else is withheld, so that a developer's own settings never reach a test.
 const INHERITED: [&str; 3] = ["PATH", "SystemRoot", "LLVM_PROFILE_FILE"];
@@ -35,12 +35,7 @@ pub struct Program {
     executable: OsString,
     arguments: Vec<String>,
     environment: BTreeMap<String, String>,
-    /// Stands in for the home folder, and is removed with the last clone or client.
-    pub(crate) home: Arc<TempDir>,
-    pub(crate) dialog: Dialog,
-    pub(crate) version: ProtocolVersion,
-    pub(crate) checks_results: bool,
-    pub(crate) lists_tools: bool,
+    client: Profile,
 }
 
 /// A command that has run to its end.
@@ -85,11 +80,13 @@ impl Program {
             executable: executable.into(),
             arguments: Vec::new(),
             environment: folders.into(),
-            home: Arc::new(home),
-            dialog: Dialog::None,
-            version: ProtocolVersion::V_2025_11_25,
-            checks_results: true,
-            lists_tools: true,
+            client: Profile {
+                home: Arc::new(home),
+                dialog: Dialog::None,
+                version: ProtocolVersion::V_2025_11_25,
+                checks_results: true,
+                lists_tools: true,
+            },
         }
     }
 
@@ -107,7 +104,7 @@ impl Program {
 
     /// Its temporary home folder. `LINKWARDEN_DATA_DIR` is `data` in it, unless it has been set.
     pub fn home(&self) -> &Path {
-        self.home.path()
+        self.client.home.path()
     }
 
     /// Divides the deadlines and long waits of a debug build by `factor`.
@@ -116,8 +113,9 @@ impl Program {
     }
 
     /// Sets how the client treats questions.
-    pub fn dialog(self, dialog: Dialog) -> Self {
-        Self { dialog, ..self }
+    pub fn dialog(mut self, dialog: Dialog) -> Self {
+        self.client.dialog = dialog;
+        self
     }
 
     /// Speaks the newest revision of an era.
@@ -129,24 +127,21 @@ impl Program {
     }
 
     /// Speaks this revision.
-    pub fn revision(self, version: ProtocolVersion) -> Self {
-        Self { version, ..self }
+    pub fn revision(mut self, version: ProtocolVersion) -> Self {
+        self.client.version = version;
+        self
     }
 
     /// Does not hold results to their schemas, which would count in a timing.
-    pub fn unchecked(self) -> Self {
-        Self {
-            checks_results: false,
-            ..self
-        }
+    pub fn unchecked(mut self) -> Self {
+        self.client.checks_results = false;
+        self
     }
 
     /// Does not list the tools, which takes longer than most calls. Results then go unchecked too.
-    pub fn unlisted(self) -> Self {
-        Self {
-            lists_tools: false,
-            ..self
-        }
+    pub fn unlisted(mut self) -> Self {
+        self.client.lists_tools = false;
+        self
     }
 
     /// Makes an allocation fail, and so ends the program, past this many bytes. Linux only.
@@ -191,7 +186,7 @@ impl Program {
             .take()
             .zip(child.stdin.take())
             .context("stdio is not piped")?;
-        Client::connect(self, Process::watch(child)?, streams).await
+        Client::connect(&self.client, Process::watch(child)?, streams).await
     }
 
     /// Starts it on HTTP. `prefix` is what its variables' names start with.
@@ -232,6 +227,6 @@ impl HttpServer {
             .auth_header(self.token);
         let transport =
             StreamableHttpClientTransport::with_client(loopback_client().build()?, config);
-        Client::connect(&self.program, self.process.clone(), transport).await
+        Client::connect(&self.program.client, self.process.clone(), transport).await
     }
 }

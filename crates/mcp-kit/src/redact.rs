@@ -20,6 +20,9 @@ const ELLIPSIS: &str = "…";
 /// A value shorter than this is no secret, and masking it would garble our own messages.
 const SECRET_LENGTH: usize = 6;
 
+/// Longer than any tool name, and shorter than a token.
+const QUOTABLE_LENGTH: usize = 31;
+
 /// The secrets of this process, longest first so that a part never splits its whole.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Redactor {
@@ -144,6 +147,17 @@ impl Redactor {
                 *text = text.replace(secret, mask);
             }
         }
+    }
+}
+
+/// ` ("value")`, or nothing if the value could be a token in the wrong variable.
+pub(crate) fn shown(value: &str) -> String {
+    let is_plain =
+        |character: char| character.is_ascii_alphabetic() || matches!(character, '_' | '*');
+    if value.len() <= QUOTABLE_LENGTH && value.chars().all(is_plain) {
+        format!(" (\"{value}\")")
+    } else {
+        String::new()
     }
 }
 

@@ -32,6 +32,8 @@ pub trait Scene: Sized {
     const MOST_MEMORY: u64;
     /// How long the server waits for one answer, and so how long a fault may hold up a call.
     const DEADLINE: Duration;
+    /// By how much the server's waits are divided in a trial that sits out a deadline.
+    const CLOCK_SPEED: u32 = 1;
 
     /// A fault that only this service can have.
     type Mishap: Copy + Debug;

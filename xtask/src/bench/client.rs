@@ -72,10 +72,10 @@ impl Session {
         Ok(Self::Mcp(Box::new(connection)))
     }
 
-    /// The server's highest resident memory so far, where the system tells.
-    pub(super) fn peak_memory(&self) -> Option<u64> {
+    /// The server, if one outlives a call.
+    pub(super) fn process(&self) -> Option<&Process> {
         match self {
-            Self::Mcp(connection) => connection.process.peak_memory(),
+            Self::Mcp(connection) => Some(&connection.process),
             Self::CommandLine(_) => None,
         }
     }

@@ -1,15 +1,12 @@
 //! What the servers aim at, and the table that says whether they get there.
 
-use super::{
-    measure::{Figures, Runner, Sample},
-    report::number,
-};
+use super::{figures::Figures, options::Runner, report::number};
 
 type Measure = fn(&Figures) -> Option<f64>;
 
 /// A bound on a figure of the rows that name this goal.
 pub(super) struct Goal {
-    name: &'static str,
+    pub(super) name: &'static str,
     measure: Measure,
     bound: Bound,
     /// It holds only in scenes whose name has this.
@@ -49,22 +46,19 @@ impl Goal {
 }
 
 const TIME: Measure = |row| row.milliseconds(Runner::Stdio);
-const OWN_TIME: Measure = |row| row.milliseconds(Runner::Tap);
 const FASTER: Measure = |row| row.ratio(Runner::Peer);
 const TIMES_FLOOR: Measure = |row| Some(row.ratio(Runner::Floor)?.recip());
-const OVER_FLOOR: Measure = |row| Some(TIME(row)? - row.milliseconds(Runner::Floor)?);
 const MEMORY: Measure = |row| row.ours()?.megabytes();
-const LESS_MEMORY: Measure = |row| Some(row.of(Runner::Peer)?.megabytes()? / MEMORY(row)?);
+const LESS_MEMORY: Measure =
+    |row| Some(row.of(Runner::Peer)?.private_megabytes()? / row.ours()?.private_megabytes()?);
+const MORE_ROUND_TRIPS: Measure = |row| {
+    let trips = |runner| Some(row.of(runner)?.round_trips as f64);
+    Some(trips(Runner::Tap)? - trips(Runner::PeerTap)?)
+};
 const CHARS: Measure = |row| Some(row.ours()?.characters as f64);
 const FEWER_CHARS: Measure = |row| Some(row.of(Runner::Peer)?.characters as f64 / CHARS(row)?);
-const PER_LINK: Measure = |row| row.ours().map(per_link);
-const FEWER_PER_LINK: Measure = |row| Some(per_link(row.of(Runner::Peer)?) / PER_LINK(row)?);
 const CALLS: Measure = |row| Some(row.ours()?.calls as f64);
 const APPROVALS: Measure = |row| Some(row.ours()?.approvals as f64);
-
-fn per_link(sample: &Sample) -> f64 {
-    sample.characters as f64 / sample.links_listed as f64
-}
 
 const SMALL_PAD: &str = "1 KB";
 const TENTH: &str = "library of 3000 links";
@@ -74,13 +68,10 @@ const LARGEST: &str = "of 30000 links";
 pub(super) const START: &[Goal] = &[
     goal("Start to tool list, ms", TIME, AtMost(10.0)),
     goal("Start to tool list, times faster", FASTER, AtLeast(50.0)),
-];
-pub(super) const FIRST_CALL: &[Goal] = &[
-    goal("Memory after a first call, MB", MEMORY, AtMost(11.0)),
     goal(
-        "Memory after a first call, times less",
+        "Private memory at rest, times less",
         LESS_MEMORY,
-        AtLeast(8.0),
+        AtLeast(20.0),
     ),
 ];
 pub(super) const CROWD: &[Goal] = &[goal("50 HTTP clients, MB", MEMORY, AtMost(100.0))];
@@ -131,60 +122,23 @@ pub(super) const DEFINITIONS: &[Goal] = &[
         AtLeast(1.5),
     ),
 ];
-pub(super) const LISTING: &[Goal] = &[
-    goal("Characters per listed link", PER_LINK, AtMost(200.0)),
-    goal(
-        "Characters per listed link, times fewer",
-        FEWER_PER_LINK,
-        AtLeast(3.5),
-    ),
-];
-pub(super) const NEAR_FLOOR: &[Goal] = &[
-    goal(
-        "Any Linkwarden call, ms over its floor",
-        OVER_FLOOR,
-        AtMost(1.0),
-    ),
-    goal("Any Linkwarden call, own ms", OWN_TIME, AtMost(1.0)),
-];
-pub(super) const FIRST_QUERY: &[Goal] = &[
-    goal(
-        "First query, 15,000 links, times the export",
-        TIMES_FLOOR,
-        AtMost(1.3),
-    )
-    .on(LARGE),
-    goal("Memory, 15,000 links, MB", MEMORY, AtMost(60.0)).on(LARGE),
-    goal("Memory, 30,000 links, MB", MEMORY, AtMost(120.0)).on(LARGEST),
-];
-pub(super) const LATER_QUERY: &[Goal] = &[
-    goal(
-        "Later query, 15,000 links, ms over the check",
-        OVER_FLOOR,
-        AtMost(20.0),
-    )
-    .on(LARGE),
-    goal(
-        "Later query, 30,000 links, ms over the check",
-        OVER_FLOOR,
-        AtMost(40.0),
-    )
-    .on(LARGEST),
-];
-pub(super) const TEXT_INDEX: &[Goal] = &[
-    goal(
-        "Memory with the text index, 15,000 links, MB",
-        MEMORY,
-        AtMost(250.0),
-    )
-    .on(LARGE),
-    goal(
-        "Memory with the text index, 30,000 links, MB",
-        MEMORY,
-        AtMost(500.0),
-    )
-    .on(LARGEST),
-];
+pub(super) const SINGLE_WRITE: &[Goal] = &[goal(
+    "A single standard write, round trips more than the peer's",
+    MORE_ROUND_TRIPS,
+    AtMost(2.0),
+)];
+pub(super) const CREATE_LINK: &[Goal] = &[goal(
+    "create_link, 15,000 links, times the peer's time",
+    |row| Some(FASTER(row)?.recip()),
+    AtMost(1.5),
+)
+.on(LARGE)];
+pub(super) const FIRST_QUERY: &[Goal] = &[goal(
+    "First query, 15,000 links, times the export",
+    TIMES_FLOOR,
+    AtMost(1.3),
+)
+.on(LARGE)];
 pub(super) const SCALING: &[Goal] = &[
     goal("Ten times the links, times the time", TIME, AtMost(10.0))
         .on(LARGEST)
@@ -196,10 +150,6 @@ pub(super) const SCALING: &[Goal] = &[
     )
     .on(LARGEST)
     .relative_to(TENTH),
-];
-pub(super) const LAST_SPRING: &[Goal] = &[
-    goal("A subject last spring, calls", CALLS, AtMost(1.0)).on(LARGE),
-    goal("A subject last spring, characters", CHARS, AtMost(6_000.0)).on(LARGE),
 ];
 pub(super) const AUDIT: &[Goal] = &[
     goal("Audit of 15,000 links, calls", CALLS, AtMost(1.0)).on(LARGE),
@@ -217,12 +167,12 @@ pub(super) const MERGE_DUPLICATES: &[Goal] = &[goal(
 pub(super) const SAVE_MANY: &[Goal] = &[goal("30 URLs saved, calls", CALLS, AtMost(1.0))];
 
 /// Prints each goal for which there are figures, with its worst row.
-pub(super) fn print(rows: &[Figures]) {
+pub(super) fn print(goals: &[&Goal], rows: &[Figures]) {
     println!(
         "\n### Goals\n\n| Goal | Bound | Best | Worst | Rows that meet it | Worst row |\n|---|--:|--:|--:|---|---|"
     );
     let mut printed = Vec::new();
-    for goal in rows.iter().flat_map(|row| &row.goals) {
+    for goal in goals {
         if !printed.contains(&goal.name) {
             printed.push(goal.name);
             goal.print(rows);
@@ -259,7 +209,7 @@ impl Goal {
     }
 
     fn applies_to(&self, row: &Figures) -> bool {
-        row.scene.contains(self.scene) && row.goals.iter().any(|goal| goal.name == self.name)
+        row.scene.contains(self.scene) && row.goals.contains(&self.name)
     }
 
     fn value(&self, row: &Figures, rows: &[Figures]) -> Option<f64> {

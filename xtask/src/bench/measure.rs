@@ -7,15 +7,16 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use futures_util::future::try_join_all;
-use harness::{Outcome, Program, catalogue::context_cost};
+use harness::{Outcome, Process, Program, catalogue::context_cost};
 use serde_json::Value;
 
 use super::{
-    Options, Scene, Subject,
     client::Session,
+    figures::{Figures, Sample},
     floor::Upstream,
-    goals::Goal,
+    options::{Options, Runner},
     row::{Job, Row, START},
+    subject::{Scene, Subject},
     tap::{self, Tap},
 };
 
@@ -25,44 +26,6 @@ const OUT_OF_PATIENCE: u32 = 10;
 const DEADLINE: Duration = Duration::from_secs(300);
 /// A call that covers only part of the library is repeated, as its result asks.
 const MOST_CALLS: usize = 10;
-
-/// Who does a job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-pub(super) enum Runner {
-    /// Ours over stdio, which always runs
-    Stdio,
-    /// The peer, over stdio
-    Peer,
-    /// The bare upstream requests
-    Floor,
-    /// Ours through a relay, to count its requests and the time in which it waits for none
-    Tap,
-    /// Ours over HTTP
-    Http,
-    /// Ours on the command line
-    Cli,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Sample {
-    /// Under [`Runner::Tap`], only the time with no request under way.
-    pub(super) time: Duration,
-    pub(super) requests: usize,
-    /// Without the repeats that carry a confirmation token.
-    pub(super) calls: usize,
-    pub(super) approvals: usize,
-    pub(super) characters: usize,
-    pub(super) links_listed: usize,
-    pub(super) peak_memory: Option<u64>,
-}
-
-/// What came of a row: each runner's median sample, or why it failed.
-pub(super) struct Figures {
-    pub(super) scene: String,
-    pub(super) label: String,
-    pub(super) goals: Vec<&'static Goal>,
-    pub(super) by_runner: BTreeMap<Runner, Result<Sample>>,
-}
 
 /// A scene, and the ways to its service.
 pub(super) struct Stage<'a, S> {
@@ -107,7 +70,7 @@ impl<S: Scene> Stage<'_, S> {
         Figures {
             scene: self.name.to_owned(),
             label: row.label(),
-            goals: row.goals.clone(),
+            goals: row.goals.iter().map(|goal| goal.name).collect(),
             by_runner,
         }
     }
@@ -119,6 +82,7 @@ impl<S: Scene> Stage<'_, S> {
         let applies = |runner: &Runner| match runner {
             Runner::Stdio => false,
             Runner::Peer => self.subject.peer.is_some() && !row.is_extra,
+            Runner::PeerTap => self.subject.peer.is_some() && !row.is_extra && row.tool != START,
             Runner::Cli => !row.needs_session,
             Runner::Floor | Runner::Tap => row.tool != START,
             Runner::Http => true,
@@ -165,9 +129,10 @@ impl<S: Scene> Stage<'_, S> {
                     START => list_tools(session, opening).await?,
                     tool => self.perform(runner, session, tool, job).await?,
                 };
-                let peak_memory = session.peak_memory();
+                let process = session.process();
                 anyhow::Ok(Sample {
-                    peak_memory,
+                    peak_memory: process.and_then(Process::peak_memory),
+                    private_memory: process.and_then(Process::private_memory),
                     ..sample
                 })
             });
@@ -201,8 +166,8 @@ impl<S: Scene> Stage<'_, S> {
 
     fn program(&self, row: &Row<S>, runner: Runner) -> Program {
         let subject = self.subject;
-        let peer = subject.peer.as_ref().filter(|_| runner == Runner::Peer);
-        let url = if runner == Runner::Tap {
+        let peer = subject.peer.as_ref().filter(|_| runner.is_peer());
+        let url = if runner.is_relayed() {
             &self.tap.url
         } else {
             &self.upstream.url
@@ -245,10 +210,10 @@ impl<S: Scene> Stage<'_, S> {
             "no {shows:?} in {}",
             outcome.text
         );
-        sample.links_listed = outcome.text.matches(r#""url":"#).count();
-        if runner == Runner::Tap {
+        if runner.is_relayed() {
             let exchanges = self.tap.since(started);
             sample.requests = exchanges.len();
+            sample.round_trips = tap::round_trips(&exchanges);
             sample.time = sample.time.saturating_sub(tap::waiting(&exchanges));
             if self.options.verbose {
                 super::report::exchanges(started, &exchanges);
@@ -283,7 +248,7 @@ async fn see_through(
 }
 
 /// The peers hand out a token in a result that is not marked as an error.
-fn token_in(text: &str) -> Option<&str> {
+pub(super) fn token_in(text: &str) -> Option<&str> {
     text.split_once("confirm_token=\"")?.1.split('"').next()
 }
 
@@ -329,31 +294,5 @@ impl Lane {
                 .max(),
             ..*self.samples.get(self.samples.len() / 2)?
         })
-    }
-}
-
-impl Figures {
-    pub(super) fn of(&self, runner: Runner) -> Option<&Sample> {
-        self.by_runner.get(&runner)?.as_ref().ok()
-    }
-
-    /// Ours over stdio, or over HTTP in a row that has only that.
-    pub(super) fn ours(&self) -> Option<&Sample> {
-        self.by_runner.values().next()?.as_ref().ok()
-    }
-
-    pub(super) fn milliseconds(&self, runner: Runner) -> Option<f64> {
-        Some(self.of(runner)?.time.as_secs_f64() * 1e3)
-    }
-
-    /// How many times as long `runner` takes as ours over stdio.
-    pub(super) fn ratio(&self, runner: Runner) -> Option<f64> {
-        Some(self.milliseconds(runner)? / self.milliseconds(Runner::Stdio)?)
-    }
-}
-
-impl Sample {
-    pub(super) fn megabytes(&self) -> Option<f64> {
-        Some(self.peak_memory? as f64 / 1e6)
     }
 }

@@ -5,7 +5,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use super::{
-    measure::{Figures, Runner, Sample},
+    figures::{Figures, Sample},
+    options::Runner,
     tap::Exchange,
 };
 
@@ -13,7 +14,7 @@ const ERROR_CHARS: usize = 300;
 
 type Cell = fn(&Figures) -> Option<String>;
 
-const COLUMNS: [(&str, Cell); 12] = [
+const COLUMNS: [(&str, Cell); 15] = [
     ("stdio ms", |row| time(row, Runner::Stdio)),
     ("Peer ms", |row| time(row, Runner::Peer)),
     ("Peer/ours", |row| row.ratio(Runner::Peer).map(number)),
@@ -22,11 +23,20 @@ const COLUMNS: [(&str, Cell); 12] = [
     ("Requests", |row| {
         Some(row.of(Runner::Tap)?.requests.to_string())
     }),
+    ("Trips", |row| {
+        Some(row.of(Runner::Tap)?.round_trips.to_string())
+    }),
+    ("Peer trips", |row| {
+        Some(row.of(Runner::PeerTap)?.round_trips.to_string())
+    }),
     ("HTTP ms", |row| time(row, Runner::Http)),
     ("CLI ms", |row| time(row, Runner::Cli)),
     ("Chars", |row| row.ours().map(characters)),
     ("Peer chars", |row| row.of(Runner::Peer).map(characters)),
     ("Peak MB", |row| row.ours()?.megabytes().map(number)),
+    ("Private MB", |row| {
+        row.ours()?.private_megabytes().map(number)
+    }),
     ("Peer MB", |row| {
         row.of(Runner::Peer)?.megabytes().map(number)
     }),
@@ -73,7 +83,7 @@ pub(super) fn failures(rows: &[Figures]) -> Result<()> {
                 "\nFailed: {}: {}: {runner:?}: {reason:?}",
                 row.scene, row.label
             );
-            ours += usize::from(*runner != Runner::Peer);
+            ours += usize::from(!runner.is_peer());
         }
     }
     ensure!(ours == 0, "{ours} of our figures could not be measured");

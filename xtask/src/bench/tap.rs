@@ -75,6 +75,14 @@ pub(super) fn waiting(exchanges: &[Exchange]) -> Duration {
     uncovered.sum()
 }
 
+/// The most requests of which none overlaps another.
+pub(super) fn round_trips(exchanges: &[Exchange]) -> usize {
+    let mut by_end: Vec<_> = exchanges.iter().collect();
+    by_end.sort_by_key(|exchange| exchange.answered);
+    by_end.dedup_by(|later, earlier| later.sent < earlier.answered);
+    by_end.len()
+}
+
 async fn relay(mut client: TcpStream, service: Url, log: Log) -> Result<()> {
     client.set_nodelay(true)?;
     let mut service = connect(&service).await?;
@@ -129,5 +137,6 @@ mod tests {
             answered: start + Duration::from_secs(answered),
         });
         assert_eq!(waiting(&exchanges), Duration::from_secs(13));
+        assert_eq!(round_trips(&exchanges), 3);
     }
 }

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::{Environment, SettingsError, invalid};
+use super::{Environment, SettingsError, error::invalid};
 use crate::upstream::is_loopback;
 
 pub(super) fn read(

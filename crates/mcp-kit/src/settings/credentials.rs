@@ -3,7 +3,7 @@
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
-use super::{Environment, SettingsError, invalid};
+use super::{Environment, SettingsError, error::invalid};
 use crate::{TokenProfile, redact::Redactor};
 
 /// Set by the client for each request; a fixed value would break it.

@@ -58,6 +58,26 @@ impl Environment {
     }
 }
 
+/// A switch that removes a protection or adds write tools: a typo must not turn it on.
+pub(super) fn strict_switch(
+    environment: &Environment,
+    suffix: &str,
+    warnings: &mut Vec<String>,
+) -> bool {
+    let is_on = environment.raw(suffix) == "true";
+    if !is_on
+        && environment
+            .get(suffix)
+            .is_some_and(|value| !value.eq_ignore_ascii_case("false"))
+    {
+        warnings.push(format!(
+            "{} stays off: only exactly `true` turns it on.",
+            environment.profile.variable(suffix)
+        ));
+    }
+    is_on
+}
+
 /// Unsetting a variable only drops a pointer: its bytes stay where `/proc/<pid>/environ` and
 /// `ps` read them, so they are overwritten first.
 #[expect(

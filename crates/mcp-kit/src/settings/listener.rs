@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use axum::http::uri::Authority;
 use secrecy::SecretString;
 
-use super::{Environment, SettingsError, invalid};
+use super::{Environment, SettingsError, error::invalid};
 use crate::redact::Redactor;
 
 const SHORTEST_TOKEN: usize = 32;

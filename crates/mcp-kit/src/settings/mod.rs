@@ -3,6 +3,7 @@
 mod base_url;
 mod credentials;
 mod environment;
+mod error;
 mod listener;
 #[cfg(test)]
 mod tests;
@@ -14,16 +15,14 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-pub(crate) use self::{environment::Environment, listener::Listener};
+use self::environment::strict_switch;
+pub(crate) use self::{environment::Environment, error::SettingsError, listener::Listener};
 use crate::{
     Profile,
-    catalogue::{Filter, FilterError},
-    redact::Redactor,
+    catalogue::Filter,
+    redact::{Redactor, shown},
     upstream::Connection,
 };
-
-/// Longer than any tool name, and shorter than a token.
-const QUOTABLE_LENGTH: usize = 31;
 
 /// Everything that the environment decides.
 #[derive(Debug)]
@@ -41,15 +40,6 @@ pub(crate) struct Settings {
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct NotSetUp(String);
-
-/// A setting that stops the program.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum SettingsError {
-    #[error("{variable} {complaint}")]
-    Invalid { variable: String, complaint: String },
-    #[error(transparent)]
-    Filter(#[from] FilterError),
-}
 
 impl Settings {
     pub(crate) fn read(
@@ -144,22 +134,6 @@ fn read_only(environment: &Environment, warnings: &mut Vec<String>) -> bool {
     }
 }
 
-/// A switch that removes a protection or adds write tools: a typo must not turn it on.
-fn strict_switch(environment: &Environment, suffix: &str, warnings: &mut Vec<String>) -> bool {
-    let is_on = environment.raw(suffix) == "true";
-    if !is_on
-        && environment
-            .get(suffix)
-            .is_some_and(|value| !value.eq_ignore_ascii_case("false"))
-    {
-        warnings.push(format!(
-            "{} stays off: only exactly `true` turns it on.",
-            environment.profile.variable(suffix)
-        ));
-    }
-    is_on
-}
-
 /// On by default, so a typo must not pass for "off".
 fn elicitation(
     environment: &Environment,
@@ -183,22 +157,4 @@ fn elicitation(
         );
     }
     Ok(is_on)
-}
-
-fn invalid(environment: &Environment, suffix: &str, complaint: impl Into<String>) -> SettingsError {
-    SettingsError::Invalid {
-        variable: environment.profile.variable(suffix),
-        complaint: complaint.into(),
-    }
-}
-
-/// ` ("value")`, or nothing if the value could be a token in the wrong variable.
-pub(crate) fn shown(value: &str) -> String {
-    let is_plain =
-        |character: char| character.is_ascii_alphabetic() || matches!(character, '_' | '*');
-    if value.len() <= QUOTABLE_LENGTH && value.chars().all(is_plain) {
-        format!(" (\"{value}\")")
-    } else {
-        String::new()
-    }
 }

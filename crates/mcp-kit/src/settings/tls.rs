@@ -5,7 +5,7 @@ use std::fs;
 use reqwest::{Certificate, Identity};
 use url::Url;
 
-use super::{Environment, SettingsError, invalid, strict_switch};
+use super::{Environment, SettingsError, environment::strict_switch, error::invalid};
 use crate::upstream::Tls;
 
 const NODE_ROOTS: &str = "NODE_EXTRA_CA_CERTS";

@@ -45,8 +45,15 @@ pub enum Streamed<T> {
     Refused(Response),
 }
 
+impl Upstream {
+    /// Starts a request. `path` begins with a slash, and is encoded as a browser would encode it.
+    pub fn request(&self, method: Method, path: &str) -> Request {
+        Request::new(self.clone(), method, format!("{}{path}", self.base_url()))
+    }
+}
+
 impl Request {
-    pub(super) fn new(upstream: Upstream, method: Method, url: String) -> Self {
+    fn new(upstream: Upstream, method: Method, url: String) -> Self {
         let deadline = upstream.deadline();
         let (query, headers) = Default::default();
         Self {

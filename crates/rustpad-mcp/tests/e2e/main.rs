@@ -15,6 +15,7 @@ mod faults;
 mod framework;
 mod history;
 mod network;
+mod output;
 mod people;
 mod proxy;
 mod reading;

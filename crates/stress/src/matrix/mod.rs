@@ -1,24 +1,34 @@
 //! Every case meets every fault at every request that it makes, each time in a new scene and a
 //! new process.
 //!
-//! A seeded sample runs by default. `STRESS_FAULTS=all` runs the whole, and any other value the
-//! trials whose names hold it, such as `merge_tags` or `ResetAfter`.
+//! A sample runs by default, drawn by `STRESS_SEED`, which CI sets to the commit. `STRESS_FAULTS=all`
+//! runs the whole, and any other value the trials whose names hold it, such as `merge_tags` or
+//! `ResetAfter`.
 
+mod baseline;
 mod strike;
 mod trial;
 mod verdict;
 
-use std::{panic::AssertUnwindSafe, time::Duration};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    panic::AssertUnwindSafe,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::{FutureExt, StreamExt, stream};
 use sandbox::{Fault, When};
 use tokio::sync::Semaphore;
 
-use self::trial::{Baseline, Trial};
+use self::{
+    baseline::Baseline,
+    trial::{Trial, Usage},
+};
 use crate::{Cost, Scene};
 
 const SELECTION: &str = "STRESS_FAULTS";
+const SEED: &str = "STRESS_SEED";
 /// Trials that may use the processor at once.
 const BUSY: usize = 6;
 /// Trials under way at once, most of them waiting. Each holds about 30 file descriptors.
@@ -89,16 +99,18 @@ pub async fn run<S: Scene>(set_up: impl AsyncFn() -> Result<S>) -> Result<()> {
             .collect()
             .await
     };
-    let is_late = |usage: &Usage| usage.time > S::DEADLINE + LEEWAY;
+    let is_late = |trial: &Trial<S>, usage: &Usage| usage.time > trial.deadline() + LEEWAY;
     let mut results = run_all(trials.iter().collect()).await;
     // A busy machine can make any call late, but not the same one every time.
     for _ in 0..SECOND_CHANCES {
-        let late = results.extract_if(.., |(_, result)| result.as_ref().is_ok_and(is_late));
+        let late = results.extract_if(.., |(trial, result)| {
+            result.as_ref().is_ok_and(|usage| is_late(trial, usage))
+        });
         let mut again = run_all(late.map(|(trial, _)| trial).collect()).await;
         results.append(&mut again);
     }
     for (trial, result) in &mut results {
-        if let Some(usage) = result.as_ref().ok().filter(|usage| is_late(usage)) {
+        if let Some(usage) = result.as_ref().ok().filter(|usage| is_late(trial, usage)) {
             let error = anyhow!("it took {:.1?}", usage.time);
             eprintln!("FAILED {trial}: {error}");
             *result = Err(error);
@@ -142,14 +154,10 @@ async fn attempt<S: Scene>(
         .inspect_err(|error| eprintln!("FAILED {trial}: {error:#}"))
 }
 
-/// What one faulty call took.
-struct Usage {
-    time: Duration,
-    memory: u64,
-}
-
 fn sample<S: Scene>(whole: Vec<Vec<Trial<'_, S>>>) -> Vec<Trial<'_, S>> {
-    let mut random = fastrand::Rng::with_seed(1);
+    let seed = std::env::var(SEED).unwrap_or_default();
+    let mut random =
+        fastrand::Rng::with_seed(BuildHasherDefault::<DefaultHasher>::new().hash_one(seed));
     let mut chosen = Vec::new();
     for (index, mut trials) in whole.into_iter().enumerate() {
         random.shuffle(&mut trials);

@@ -8,34 +8,24 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use harness::{Client, Outcome, Program};
 use rmcp::model::Tool;
-use sandbox::{Fault, Seen};
+use sandbox::Fault;
 use serde_json::json;
 use tokio::{sync::Semaphore, time::timeout};
 
 use super::{
-    Usage,
+    baseline::Baseline,
     strike::{PROXY_SECRET, Strike},
     verdict,
 };
-use crate::{Case, Cost, Facts, Scene};
+use crate::{Case, Cost, Scene};
 
 /// Far past every deadline, so that only a call that hangs reaches it, however busy the machine.
 const FOR_EVER: Duration = Duration::from_secs(180);
 
-/// What a case does when nothing goes wrong.
-pub(super) struct Baseline {
-    index: usize,
-    pub(super) case: Case,
-    pub(super) before: Facts,
-    pub(super) after: Facts,
-    pub(super) answer: Outcome,
-    requests: Vec<Seen>,
-    asks: bool,
-}
-
 impl Baseline {
+    /// Runs the case of this number.
     pub(super) async fn take(scene: &impl Scene, index: usize, tools: &[Tool]) -> Result<Self> {
-        let (client, case) = begin(scene, index).await?;
+        let (client, case) = begin(scene, index, 1).await?;
         let (before, mut asks) = (scene.facts().await?, false);
         let answer = call(&client, &case, || asks = true).await?;
         ensure!(!answer.is_error, "{}", answer.text);
@@ -56,10 +46,12 @@ impl Baseline {
             asks,
         })
     }
+}
 
-    pub(super) fn writes(&self) -> bool {
-        self.before != self.after
-    }
+/// What one faulty call took.
+pub(super) struct Usage {
+    pub(super) time: Duration,
+    pub(super) memory: u64,
 }
 
 pub(super) struct Trial<'a, S: Scene> {
@@ -88,6 +80,19 @@ impl<'a, S: Scene> Trial<'a, S> {
             .collect()
     }
 
+    /// How long the fault may hold up the call.
+    pub(super) fn deadline(&self) -> Duration {
+        S::DEADLINE / self.clock_speed()
+    }
+
+    fn clock_speed(&self) -> u32 {
+        if self.cost == Cost::Stall {
+            S::CLOCK_SPEED
+        } else {
+            1
+        }
+    }
+
     pub(super) async fn run(
         &self,
         set_up: impl AsyncFn() -> Result<S>,
@@ -100,7 +105,7 @@ impl<'a, S: Scene> Trial<'a, S> {
         } = *self;
         let turn = processor.acquire().await?;
         let scene = set_up().await?;
-        let (client, case) = begin(&scene, baseline.index).await?;
+        let (client, case) = begin(&scene, baseline.index, self.clock_speed()).await?;
         if matches!(strike, Strike::RestartBeforeCall) {
             // Leaves a connection, and whatever is remembered, for the restart to spoil.
             let earlier = if baseline.writes() {
@@ -187,13 +192,13 @@ pub(super) fn program<S: Scene>(scene: &S) -> Program {
 }
 
 /// Starts the server, and makes the calls that come before the case's own.
-async fn begin<S: Scene>(scene: &S, index: usize) -> Result<(Client, Case)> {
+async fn begin<S: Scene>(scene: &S, index: usize, speed: u32) -> Result<(Client, Case)> {
     let case = scene
         .cases()
         .into_iter()
         .nth(index)
         .context("scenes differ in their cases")?;
-    let client = program(scene).unlisted().start().await?;
+    let client = program(scene).clock_speed(speed).unlisted().start().await?;
     for earlier in &case.prelude {
         let outcome = call(&client, earlier, || ()).await?;
         ensure!(!outcome.is_error, "the prelude failed: {}", outcome.text);

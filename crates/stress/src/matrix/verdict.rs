@@ -5,19 +5,13 @@ use harness::Outcome;
 use sandbox::{Fault, Seen};
 use serde_json::Value;
 
-use super::{strike::PROXY_SECRET, trial::Baseline};
+use super::{baseline::Baseline, strike::PROXY_SECRET};
 use crate::Cost;
 
-const NOTHING_CHANGED: &str = "nothing was changed";
-/// The ways in which an error owns up to a change.
-const MAY_HAVE_CHANGED: [&str; 6] = [
-    "unknown",
-    "may have",
-    "may be gone",
-    "may or may not",
-    "still there",
-    "change_id",
-];
+/// The sentences in which an error gives its effect.
+const UNCHANGED: &str = "Nothing was changed.";
+const CHANGED: &str = "Some changes were made.";
+const UNKNOWN: &str = "Whether anything changed is unknown";
 const NOT_DONE: [&str; 7] = [
     "failed",
     "not_attempted",
@@ -130,10 +124,10 @@ pub(super) fn check_write(baseline: &Baseline, outcome: &Outcome, now: &[String]
         outcome.is_error || statuses.len() >= case.items.len(),
         "an item is not accounted for"
     );
-    if outcome.text.to_lowercase().contains(NOTHING_CHANGED) && outcome.is_error {
+    if outcome.text.contains(UNCHANGED) && outcome.is_error {
         check_same(before, now, "", "something changed")?;
     } else if outcome.is_error {
-        let owns_up = MAY_HAVE_CHANGED
+        let owns_up = [CHANGED, UNKNOWN]
             .iter()
             .any(|words| outcome.text.contains(words));
         ensure!(owns_up, "the error does not say whether anything changed");

@@ -5,15 +5,14 @@ use sandbox::linkwarden::NewLink;
 use serde_json::{Value, json};
 
 use super::{
-    Row,
-    library::{Library, PASSAGE, SCRATCH_TAGS, fresh_name, id_of, pages},
+    library::{Library, PASSAGE, Row, SCRATCH_TAGS, fresh_name, id_of, pages},
     writes::{BULK, edited, tag_search, update},
 };
 use crate::bench::{
-    Scene,
     floor::{delete, get, post, put},
     goals,
     row::Job,
+    subject::Scene,
 };
 
 const SAVED: usize = 30;
@@ -108,7 +107,7 @@ pub(super) fn all() -> Vec<Row> {
         })
         .in_session(),
     ];
-    rows.map(|row| row.extra().goals(goals::NEAR_FLOOR)).into()
+    rows.map(Row::extra).into()
 }
 
 /// Jobs that change all of a library, which therefore holds nothing else.

@@ -12,8 +12,9 @@ use tokio::sync::OnceCell;
 
 use crate::{
     bench::{
-        Scene,
         floor::{Bare, get},
+        row,
+        subject::Scene,
     },
     servers::root,
 };
@@ -27,6 +28,14 @@ pub(super) const SUBJECT: &str = "design";
 /// What the name of every scratch record starts with.
 const SCRATCH: &str = "zzbench";
 pub(super) const SCRATCH_TAGS: &str = "/tags?search=zzbench";
+
+pub(super) type Row = row::Row<Library>;
+
+/// The administrator's view of an instance.
+pub(super) struct Administrator {
+    pub(super) url: String,
+    pub(super) token: String,
+}
 
 pub(super) struct Library {
     pub(super) account: Account,
@@ -229,6 +238,16 @@ impl Scene for Library {
                 .await?
                 .payload()?;
         }
+    }
+}
+
+impl Scene for Administrator {
+    fn url(&self) -> &str {
+        &self.url
+    }
+
+    fn token(&self) -> Option<&str> {
+        Some(&self.token)
     }
 }
 

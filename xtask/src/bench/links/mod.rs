@@ -10,19 +10,11 @@ use std::{collections::BTreeSet, fs};
 use anyhow::Result;
 use sandbox::linkwarden::{Instance, Options, StandIn};
 
-use self::library::Library;
-use super::{Bench, Scene, Subject, row};
-
-type Row = row::Row<Library>;
+use self::library::{Administrator, Library, Row};
+use super::{run::Bench, subject::Subject};
 
 /// The library for rows that do not depend on its size.
 const SMALL: usize = 500;
-
-/// The administrator's view of an instance.
-struct Administrator {
-    url: String,
-    token: String,
-}
 
 pub(super) fn tools() -> BTreeSet<&'static str> {
     let rows = on_library(SMALL).into_iter().chain(batches::on_mess());
@@ -77,14 +69,4 @@ fn on_library(links: usize) -> Vec<Row> {
         rows.extend(writes::all().into_iter().chain(batches::all()));
     }
     rows
-}
-
-impl Scene for Administrator {
-    fn url(&self) -> &str {
-        &self.url
-    }
-
-    fn token(&self) -> Option<&str> {
-        Some(&self.token)
-    }
 }

@@ -3,10 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{
-    Administrator, Row,
-    library::{ARTICLE, Library, PASSAGE, SUBJECT},
-};
+use super::library::{ARTICLE, Administrator, Library, PASSAGE, Row, SUBJECT};
 use crate::bench::{
     floor::{Bare, get},
     goals,
@@ -19,10 +16,7 @@ const FIRST: &str = "first call";
 pub(super) fn once() -> Vec<Row> {
     vec![
         Row::start().goals(goals::START).goals(goals::DEFINITIONS),
-        Row::new("search_links", newest)
-            .note(FIRST)
-            .cold()
-            .goals(goals::FIRST_CALL),
+        Row::new("search_links", newest).note(FIRST).cold(),
         Row::new("get_link_content", content).note(FIRST).cold(),
         Row::new("search_links", async |_| Ok(last_spring()))
             .note("50 clients")
@@ -35,27 +29,19 @@ pub(super) fn as_administrator() -> Vec<row::Row<Administrator>> {
     let stats = row::Row::new("get_worker_stats", async |_| {
         Ok(call().shows("pending").floor([get("/worker")]))
     });
-    vec![stats.goals(goals::NEAR_FLOOR)]
+    vec![stats]
 }
 
 pub(super) fn all() -> Vec<Row> {
-    let simple = simple().into_iter().map(|row| row.goals(goals::NEAR_FLOOR));
-    simple
+    simple()
+        .into_iter()
         .chain(whole_library().into_iter().map(Row::extra))
         .collect()
 }
 
 fn simple() -> Vec<Row> {
     vec![
-        Row::new("search_links", newest)
-            .note("newest")
-            .goals(goals::LISTING),
-        Row::new("search_links", async |_| {
-            let job = Job::call(json!({"limit": 25}));
-            Ok(job.shows(r#""url""#).floor(check()))
-        })
-        .note("newest, every description")
-        .extra(),
+        Row::new("search_links", newest).note("newest"),
         Row::new("search_links", async |library| {
             let tag = library.tag_id(SUBJECT).await?;
             let floor = [get(format!("/search?tagId={tag}")), get("/collections")];
@@ -133,25 +119,21 @@ fn whole_library() -> Vec<Row> {
             Ok(last_spring().floor([get("/migration")]))
         }))
         .note("filters, first call")
-        .goals(goals::FIRST_QUERY)
-        .goals(goals::LAST_SPRING),
+        .goals(goals::FIRST_QUERY),
         Row::new("search_links", async |_| Ok(last_spring().floor(check())))
             .note("filters, later")
-            .in_session()
-            .goals(goals::LATER_QUERY),
+            .in_session(),
         first(Row::new("search_links", async |library| {
             Ok(in_content(library)
                 .await?
                 .floor(library.link_pages("/links").await?))
         }))
-        .note("in_content, first call")
-        .goals(goals::TEXT_INDEX),
+        .note("in_content, first call"),
         Row::new("search_links", async |library| {
             Ok(in_content(library).await?.floor(check()))
         })
         .note("in_content, later")
-        .in_session()
-        .goals(goals::LATER_QUERY),
+        .in_session(),
         first(Row::new("audit_library", async |library| {
             let floor = [
                 library.link_pages("/search").await?,

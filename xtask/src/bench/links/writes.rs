@@ -6,10 +6,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{
-    Row,
-    library::{Library, SCRATCH_TAGS, Scratch, fresh_name, id_of},
-};
+use super::library::{Library, Row, SCRATCH_TAGS, Scratch, fresh_name, id_of};
 use crate::bench::{
     floor::{Bare, delete, get, post, put},
     goals,
@@ -23,7 +20,15 @@ pub(super) fn all() -> Vec<Row> {
     let rows = [links(), collections(), tags(), feeds()]
         .into_iter()
         .flatten();
-    rows.map(|row| row.goals(goals::NEAR_FLOOR)).collect()
+    let is_single = |row: &Row| !row.label().ends_with("20 links");
+    rows.map(|row| {
+        if is_single(&row) {
+            row.goals(goals::SINGLE_WRITE)
+        } else {
+            row
+        }
+    })
+    .collect()
 }
 
 fn links() -> Vec<Row> {
@@ -41,7 +46,8 @@ fn links() -> Vec<Row> {
                     "/links",
                     json!({"url": url, "collection": {"id": scratch.collection}}),
                 )]))
-        }),
+        })
+        .goals(goals::CREATE_LINK),
         Row::new("update_link", async |library| {
             let (scratch, name) = (library.scratch(1).await?, fresh_name());
             let job = Job::call(json!({"link_id": scratch.id, "name": name}));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{FIRST_LINE, LAST_LINE, LONGEST_PAD, Pad, Pads, prose};
+use super::scene::{FIRST_LINE, LAST_LINE, LONGEST_PAD, Pad, Pads, prose};
 use crate::bench::{
     floor::{Change, get},
     goals,
@@ -27,8 +27,7 @@ pub(super) fn once() -> Vec<Row> {
         }),
         Row::new("append_to_document", append)
             .note("first call")
-            .cold()
-            .goals(goals::FIRST_CALL),
+            .cold(),
         Row::new("append_to_document", append)
             .note("50 clients")
             .crowd(50)

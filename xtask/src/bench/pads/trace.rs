@@ -7,7 +7,7 @@ use flate2::read::GzDecoder;
 use sandbox::rustpad::{Instance, Patch};
 use serde::Deserialize;
 
-use super::operation;
+use super::scene::operation;
 use crate::bench::floor::Socket;
 
 #[derive(Deserialize)]

@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use crate::{Spec, settings::shown, tool::Tier};
+use crate::{Spec, redact::shown, tool::Tier};
 
 const PRESET: &str = "essential";
 

@@ -1,0 +1,89 @@
+//! The benchmark's command line.
+
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Only rows whose label contains one of these texts, such as `search_links` or `1 KB`
+    #[arg(value_name = "TEXT")]
+    pub(super) only: Vec<String>,
+    /// Leave out rows whose label contains this text
+    #[arg(long, value_name = "TEXT")]
+    pub(super) skip: Vec<String>,
+    /// The libraries' sizes. Each has a third as many tags
+    #[arg(long, value_delimiter = ',', default_value = "500,3000,15000,30000")]
+    pub(super) links: Vec<usize>,
+    /// A folder of gzipped editing traces, for pads with a long history
+    #[arg(long, value_name = "FOLDER")]
+    pub(super) traces: Option<PathBuf>,
+    /// What to time besides stdio
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "peer,floor,tap,peer-tap,http,cli"
+    )]
+    pub(super) with: Vec<Runner>,
+    /// Milliseconds of delay on each round trip to the service
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    pub(super) round_trip: u64,
+    /// The most samples for one figure
+    #[arg(long, default_value_t = 15)]
+    pub(super) samples: usize,
+    /// Milliseconds after which a figure makes do with fewer samples
+    #[arg(long, value_name = "MS", default_value_t = 300)]
+    pub(super) patience: u64,
+    /// A real Rustpad in place of the stand-in
+    #[arg(long, value_name = "URL")]
+    pub(super) rustpad_url: Option<String>,
+    /// A real Linkwarden for testing: it gets new accounts, and must be allowed to fetch from loopback
+    #[arg(long, value_name = "URL")]
+    pub(super) linkwarden_url: Option<String>,
+    /// A file with its administrator's token, for `get_worker_stats`
+    #[arg(long, value_name = "FILE")]
+    pub(super) admin_token_file: Option<PathBuf>,
+    /// The command of another Rustpad MCP server, split at spaces
+    #[arg(long, value_name = "COMMAND")]
+    pub(super) rustpad_peer: Option<String>,
+    /// The command of another Linkwarden MCP server, split at spaces
+    #[arg(long, value_name = "COMMAND")]
+    pub(super) linkwarden_peer: Option<String>,
+    /// Print each upstream request of ours, with its timing
+    #[arg(long)]
+    pub(super) verbose: bool,
+}
+
+/// Who does a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub(super) enum Runner {
+    /// Ours over stdio, which always runs
+    Stdio,
+    /// The peer, over stdio
+    Peer,
+    /// The bare upstream requests
+    Floor,
+    /// Ours through a relay, to count its requests and the time in which it waits for none
+    Tap,
+    /// The peer through that relay, to count its round trips
+    PeerTap,
+    /// Ours over HTTP
+    Http,
+    /// Ours on the command line
+    Cli,
+}
+
+impl Options {
+    pub(super) fn selects(&self, label: &str) -> bool {
+        let matches = |texts: &[String]| texts.iter().any(|text| label.contains(text));
+        (self.only.is_empty() || matches(&self.only)) && !matches(&self.skip)
+    }
+}
+
+impl Runner {
+    pub(super) fn is_peer(self) -> bool {
+        matches!(self, Self::Peer | Self::PeerTap)
+    }
+
+    pub(super) fn is_relayed(self) -> bool {
+        matches!(self, Self::Tap | Self::PeerTap)
+    }
+}
