@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{TRUNCATED, slice::split_at_char};
+use super::{TRUNCATED, text::split_at_char};
 
 /// The most characters in one result.
 pub(crate) const RESULT_BUDGET: usize = 200_000;

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use bytes::Bytes;
 use serde_json::Value;
 
-use super::{Slice, TRUNCATED, budget, untrusted_line};
+use super::{Slice, TRUNCATED, budget, marker::untrusted_line};
 use crate::redact::Redactor;
 
 /// Longer than a header that any proxy accepts, and so than any secret.

@@ -3,7 +3,10 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{budget, untrusted_line, without_nulls};
+use super::{
+    budget,
+    marker::{untrusted_line, without_nulls},
+};
 use crate::{redact::Redactor, upstream::HttpError};
 
 /// What a failed call did to the user's data.

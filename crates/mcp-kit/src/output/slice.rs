@@ -1,5 +1,6 @@
 //! The one slicer for long text. It counts code points, so slices rejoin exactly.
 
+use super::text::split_at_char;
 use crate::ToolError;
 
 /// A part of a text.
@@ -46,22 +47,6 @@ impl<'a> Slice<'a> {
     pub fn is_whole(&self) -> bool {
         self.offset == 0 && self.end == self.total
     }
-}
-
-/// `text`, or its first `max_chars` code points and an ellipsis.
-pub fn shorten(text: &str, max_chars: usize) -> String {
-    match split_at_char(text, max_chars) {
-        (whole, "") => whole.to_owned(),
-        (start, _) => format!("{start}…"),
-    }
-}
-
-pub(super) fn split_at_char(text: &str, chars: usize) -> (&str, &str) {
-    let mut rest = text.chars();
-    if let Some(last) = chars.checked_sub(1) {
-        rest.nth(last);
-    }
-    text.split_at(text.len() - rest.as_str().len())
 }
 
 #[cfg(test)]
