@@ -5,16 +5,13 @@
 
 pub mod html;
 pub mod image;
+mod markup;
+mod matching;
+pub mod pages;
 pub mod passages;
 pub mod pdf;
-mod pdf_page;
 pub mod quote;
-mod skeleton;
-mod table;
+mod simplified;
 #[cfg(test)]
 mod tests;
-
-/// The words of `text` with single spaces between them.
-fn single_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+mod text;

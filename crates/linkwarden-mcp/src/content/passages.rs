@@ -1,9 +1,12 @@
-//! Passages around what someone looks for, blind to case, accents, line breaks and emphasis.
+//! Passages around what someone looks for, in the text as a person sees it.
 
 use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
-use super::{single_spaced, skeleton::Skeleton};
-use crate::library::{fold::fold_char, words::splits_a_word};
+use super::{
+    matching::{Hit, Marks, hits},
+    text::single_spaced,
+};
+use crate::library::words::splits_a_word;
 
 /// Characters shown on each side of a match.
 const CONTEXT: usize = 200;
@@ -18,6 +21,8 @@ const QUOTES: [char; 3] = ['"', '“', '”'];
 pub struct Passage<'a> {
     /// Where it starts, in code points.
     pub offset: usize,
+    /// Where its matches start and end, in code points.
+    pub matched: Range<usize>,
     /// The matches with their context.
     pub text: &'a str,
 }
@@ -33,37 +38,42 @@ pub struct Findings<'a> {
     pub passages: Vec<Passage<'a>>,
 }
 
-/// One match: its bytes, and which of the terms it is.
-struct Hit {
-    bytes: Range<usize>,
-    term: usize,
-}
-
-/// Finds `phrase`, or else the places where most of its words stand together.
-pub fn find<'a>(text: &'a str, phrase: &str) -> Findings<'a> {
+/// Finds `phrase`, or else the places where most of its words stand together. `page_starts` are
+/// offsets in code points: a passage stays on one page, unless a match runs on to the next.
+pub fn find<'a>(text: &'a str, phrase: &str, page_starts: &[usize]) -> Findings<'a> {
     // Quotes make a phrase in a search, so they come along here.
     let phrase = phrase.trim().trim_matches(QUOTES);
-    let mut groups = group(hits(text, &[phrase]));
-    let whole_phrase = !groups.is_empty();
+    let pages = byte_offsets(text, page_starts);
+    let mut whole = hits(text, &[phrase], Marks::AsAsked);
+    if whole.is_empty() && phrase.contains(char::is_whitespace) {
+        whole = hits(text, &[phrase], Marks::Ignored);
+    }
+    let whole_phrase = !whole.is_empty();
+    let mut groups = group(whole, &pages);
     let words: Vec<&str> = phrase
         .split_whitespace()
         .map(|word| word.trim_matches(|c| QUOTES.contains(&c) || c == ',' || c == '?'))
         .collect();
     if !whole_phrase && words != [phrase] {
-        groups = group(hits(text, &words));
+        groups = group(hits(text, &words, Marks::AsAsked), &pages);
         let most = groups.iter().map(distinct_terms).max();
         groups.retain(|hits| Some(distinct_terms(hits)) == most);
     }
 
     let (mut counted_to, mut offset) = (0, 0);
     let passages = groups.iter().map(|hits| {
-        let bytes = widen(text, span(hits), CONTEXT);
-        let start = bytes.start.max(counted_to);
+        let matched = span(hits);
+        let bytes = widen(text, matched.clone(), CONTEXT);
+        let page_start = pages.iter().rfind(|&&start| start <= matched.start);
+        let page_end = pages.iter().find(|&&start| start >= matched.end);
+        let start = bytes.start.max(counted_to).max(*page_start.unwrap_or(&0));
+        let count_to = |end| cut(text, start..end).chars().count();
         offset += cut(text, counted_to..start).chars().count();
         counted_to = start;
         Passage {
             offset,
-            text: cut(text, start..bytes.end),
+            matched: offset + count_to(matched.start)..offset + count_to(matched.end),
+            text: cut(text, start..bytes.end.min(*page_end.unwrap_or(&usize::MAX))).trim_end(),
         }
     });
     Findings {
@@ -77,7 +87,7 @@ pub fn find<'a>(text: &'a str, phrase: &str) -> Findings<'a> {
 ///
 /// As in the article index, a term must start a word, and counts most as a whole one.
 pub fn best_passage(text: &str, terms: &[impl AsRef<str>], width: usize) -> Option<String> {
-    let mut hits = hits(text, terms);
+    let mut hits = hits(text, terms, Marks::AsAsked);
     hits.retain(|hit| !splits_a_word(text, hit.bytes.start));
     let windows = hits.iter().enumerate().filter_map(|(index, first)| {
         let rest = hits.get(index..)?;
@@ -108,38 +118,20 @@ pub fn best_passage(text: &str, terms: &[impl AsRef<str>], width: usize) -> Opti
     ))
 }
 
-/// Every match of every term, in the order of the text.
-fn hits(text: &str, terms: &[impl AsRef<str>]) -> Vec<Hit> {
-    // Markup is ignored unless it is what the person looks for.
-    let ignored: Vec<char> = "*_`\\[]-"
-        .chars()
-        .filter(|&mark| !terms.iter().any(|term| term.as_ref().contains(mark)))
-        .collect();
-    let simplify = |character: char, rest: &str, out: &mut String| match character {
-        // A PDF breaks words at the end of a line.
-        '-' if rest.starts_with('\n') && ignored.contains(&'-') => {}
-        '\n' if cut(text, 0..text.len().saturating_sub(rest.len())).ends_with("-\n") => {}
-        _ if character != '-' && ignored.contains(&character) => {}
-        _ => fold_char(character, out),
-    };
-
-    let skeleton = Skeleton::new(text, simplify);
-    let mut hits = Vec::new();
-    for (term, words) in terms.iter().enumerate() {
-        let one_line = words.as_ref().replace('\n', " ");
-        let needle = Skeleton::new(&one_line, simplify);
-        hits.extend(
-            skeleton
-                .find(needle.as_str().trim())
-                .map(|bytes| Hit { bytes, term }),
-        );
-    }
-    hits.sort_by_key(|hit| hit.bytes.start);
-    hits
+/// Where the characters at these rising offsets start.
+fn byte_offsets(text: &str, offsets: &[usize]) -> Vec<usize> {
+    let (mut characters, mut passed) = (text.char_indices(), 0);
+    let bytes = offsets.iter().map_while(|&offset| {
+        let (at, _) = characters.nth(offset.checked_sub(passed)?)?;
+        passed = offset + 1;
+        Some(at)
+    });
+    bytes.collect()
 }
 
 /// Joins neighbouring matches, so that their common context is shown once.
-fn group(hits: Vec<Hit>) -> Vec<Vec<Hit>> {
+fn group(hits: Vec<Hit>, pages: &[usize]) -> Vec<Vec<Hit>> {
+    let page = |hit: &Hit| pages.partition_point(|&start| start <= hit.bytes.start);
     let mut groups: Vec<Vec<Hit>> = Vec::new();
     for hit in hits {
         let joins = |group: &[Hit]| {
@@ -149,6 +141,7 @@ fn group(hits: Vec<Hit>) -> Vec<Vec<Hit>> {
                 .is_some_and(|(first, last)| {
                     hit.bytes.start <= last.bytes.end + 2 * CONTEXT
                         && hit.bytes.end <= first.bytes.start + MAX_SPAN
+                        && page(&hit) == page(first)
                 })
         };
         match groups.last_mut() {

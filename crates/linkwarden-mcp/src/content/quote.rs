@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::skeleton::Skeleton;
+use super::{
+    markup::{self, is_mark},
+    simplified::Simplified,
+};
 use crate::library::fold::fold_char;
 
 /// A passage as the reader addresses it.
@@ -38,15 +41,20 @@ pub enum QuoteError {
 /// A quotation is usually copied from our Markdown, so white space never matters. Markup, and then
 /// case, accents and typography, are disregarded only when a stricter reading finds nothing.
 pub fn locate(reader_text: &str, quotation: &str) -> Result<Quote, QuoteError> {
-    let prose = without_markdown(quotation);
-    let readings: [(&str, Simplify); 3] = [
-        (quotation, literally),
-        (&prose, without_marks),
-        (&prose, as_typed),
+    let additions = markup::additions(quotation);
+    // The reader has no text for a formula that is a picture.
+    let mut with_formulas = additions.clone();
+    with_formulas.extend(markup::formulas(quotation));
+    with_formulas.sort_by_key(|bytes| bytes.start);
+    let readings: [(&[Range<usize>], Simplify); 4] = [
+        (&[], literally),
+        (&additions, without_marks),
+        (&additions, as_typed),
+        (&with_formulas, as_typed),
     ];
-    for (wanted, simplify) in readings {
-        let needle = Skeleton::new(wanted, simplify);
-        let article = Skeleton::new(reader_text, simplify);
+    for (skipped, simplify) in readings {
+        let needle = Simplified::new(quotation, skipped, simplify);
+        let article = Simplified::new(reader_text, &[], simplify);
         let mut places = article.find(needle.as_str());
         if let Some(bytes) = places.next() {
             return match places.count() {
@@ -68,9 +76,9 @@ fn quote_at(reader_text: &str, bytes: Range<usize>) -> Option<Quote> {
     })
 }
 
-type Simplify = fn(char, &str, &mut String);
+type Simplify = fn(char, &mut String);
 
-fn literally(character: char, _: &str, out: &mut String) {
+fn literally(character: char, out: &mut String) {
     let is_invisible = matches!(character, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}');
     if !character.is_whitespace() && !is_invisible {
         out.push(character);
@@ -78,49 +86,15 @@ fn literally(character: char, _: &str, out: &mut String) {
 }
 
 /// Marks go on both sides, because a quotation may begin or end in the middle of a pair.
-fn without_marks(character: char, rest: &str, out: &mut String) {
+fn without_marks(character: char, out: &mut String) {
     if !is_mark(character) {
-        literally(character, rest, out);
+        literally(character, out);
     }
 }
 
-fn as_typed(character: char, _: &str, out: &mut String) {
+fn as_typed(character: char, out: &mut String) {
     let is_dash = matches!(character, '‐'..='―' | '−');
     if !is_mark(character) && !is_dash && !character.is_whitespace() {
         fold_char(character, out);
     }
-}
-
-fn is_mark(character: char) -> bool {
-    "*_`~\\[]<>#|-".contains(character)
-}
-
-/// Removes the words that Markdown adds: addresses, images, item numbers and code languages.
-fn without_markdown(quotation: &str) -> String {
-    let mut prose = String::new();
-    for line in quotation.lines() {
-        let line = line.trim_start_matches([' ', '\t', '>']);
-        let is_fence = line.starts_with("```") && !line.trim_start_matches('`').contains('`');
-        if !is_fence {
-            push_without_links(without_item_number(line), &mut prose);
-        }
-    }
-    prose
-}
-
-fn without_item_number(line: &str) -> &str {
-    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix(". ")
-        .filter(|_| rest.len() < line.len())
-        .unwrap_or(line)
-}
-
-fn push_without_links(mut line: &str, prose: &mut String) {
-    while let Some((label, after)) = line.split_once("](") {
-        let before_image = label.rsplit_once("![").map(|(before, _)| before);
-        prose.push_str(before_image.unwrap_or(label));
-        // Our addresses have their own parentheses percent-encoded.
-        line = after.split_once(')').map_or("", |(_, rest)| rest);
-    }
-    prose.push_str(line);
 }

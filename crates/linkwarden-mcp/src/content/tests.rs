@@ -1,14 +1,16 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::html::{markdown, reader_text};
+use super::html::{Addresses, markdown, reader_text};
 use super::passages::{best_passage, find};
 use super::quote::{QuoteError, locate};
 
-const PAGE: Option<&str> = Some("https://example.com/blog/post");
-
 fn converted(html: &str) -> String {
-    markdown(html, PAGE).unwrap()
+    markdown(
+        html,
+        &Addresses::Kept(Some("https://example.com/blog/post".into())),
+    )
+    .unwrap()
 }
 
 /// What the reader would mark for `quotation`.
@@ -41,7 +43,7 @@ fn inline_data_styles_and_scripts_are_dropped() {
     let html = r#"<title>T</title><style>p{}</style><script>x()</script><svg><text>icon</text></svg>
         <p><img alt="A map" src="data:image/png;base64,AAAA"><img src="/spacer.gif">
         <a href="javascript:x()">Go</a> <a href="data:text/plain,AAAA">get</a></p>"#;
-    assert_eq!(converted(html), "![A map]() Go get");
+    assert_eq!(converted(html), "![A map] Go get");
 }
 
 #[test]
@@ -115,17 +117,17 @@ fn find_is_blind_to_case_accents_emphasis_and_line_breaks() {
         "snake_case name",
         "汐",
     ] {
-        let found = find(text, phrase);
+        let found = find(text, phrase, &[]);
         assert_eq!((found.whole_phrase, found.matches), (true, 1), "{phrase}");
     }
-    assert!(find(text, "tea").passages.is_empty());
+    assert!(find(text, "tea", &[]).passages.is_empty());
 }
 
 #[test]
 fn without_the_phrase_the_places_with_most_words_are_found() {
     let filler = " lorem ipsum".repeat(100);
     let text = format!("rates alone{filler} rates of interest{filler} interest alone");
-    let found = find(&text, "interest rates");
+    let found = find(&text, "interest rates", &[]);
     assert!(!found.whole_phrase);
     assert_eq!(found.passages.len(), 1);
     assert!(found.passages[0].text.contains("rates of interest"));
@@ -151,7 +153,7 @@ fn a_passage_shows_the_word_and_not_a_longer_one_that_holds_it() {
 
 #[test]
 fn a_phrase_in_quotes_is_found_whole() {
-    assert!(find("Size the heat pump.", "“heat pump”").whole_phrase);
+    assert!(find("Size the heat pump.", "“heat pump”", &[]).whole_phrase);
 }
 
 proptest! {
@@ -162,7 +164,7 @@ proptest! {
         parts in prop::collection::vec("[aß😀é한 \n*-]{0,500}", 1..6),
     ) {
         let text = parts.join("Needle");
-        let found = find(&text, "needle");
+        let found = find(&text, "needle", &[]);
         prop_assert_eq!(found.matches, parts.len() - 1);
         for passage in found.passages {
             let from_offset: String = text.chars().skip(passage.offset).collect();

@@ -15,7 +15,7 @@ const ARTICLE_CEILING: usize = 16 << 20;
 const LARGEST_LOGIN_PAGE: usize = 64 << 10;
 
 /// A saved file that can give text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
     Readable,
     Html,
@@ -70,7 +70,7 @@ impl Source {
 
 /// What is wrong with one file, while another may still do. Each message continues "The saved PDF …".
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Unusable {
+pub(crate) enum Unusable {
     #[error(
         "is listed, but Linkwarden cannot find its file; if the link was moved to another \
          collection, moving it back restores the file"
@@ -82,6 +82,14 @@ pub(super) enum Unusable {
     Empty,
     #[error(transparent)]
     Conversion(#[from] Failure),
+}
+
+impl Unusable {
+    /// Whether the same file may do on another try.
+    #[allow(dead_code, reason = "for the index of saved PDFs")]
+    pub(crate) fn is_temporary(&self) -> bool {
+        matches!(self, Self::Conversion(Failure::NoProcess(_)))
+    }
 }
 
 /// A file, or what is wrong with it. The outer error is Linkwarden's, and ends the call: falling

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::content::{
-    html,
+    html::{self, Addresses},
     image::{self, Picture, PictureError},
+    pages::Pages,
     pdf::{self, PdfError},
 };
 
@@ -19,9 +20,9 @@ const PDF_TIME: Duration = Duration::from_secs(15);
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Job {
     /// A readable article to Markdown.
-    Article { page_url: Option<String> },
+    Article(Addresses),
     /// Any HTML to Markdown.
-    Page { page_url: Option<String> },
+    Page(Addresses),
     /// A readable article to the text that highlight offsets count.
     ReaderText,
     /// PDF to text.
@@ -30,11 +31,11 @@ pub(super) enum Job {
     Picture { top: Option<u32> },
 }
 
-/// What a job says about the bytes that it made.
+/// What a job made, besides plain bytes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Report {
-    /// What a text lacks.
-    pub(super) gaps: Option<String>,
+    /// The text of a PDF.
+    pub(super) pages: Option<Pages>,
     /// What an image shows.
     pub(super) picture: Option<Picture>,
 }
@@ -44,7 +45,7 @@ pub(super) type Outcome = Result<(Report, Vec<u8>), Failure>;
 
 /// Why a file could not be converted. Each message continues "The saved PDF …".
 #[derive(Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     #[error(transparent)]
     Pdf(#[from] PdfError),
     #[error(transparent)]
@@ -71,7 +72,7 @@ impl Job {
     pub(super) fn is_light(&self, file: &[u8]) -> bool {
         const MAX_BYTES: usize = 128 << 10;
         const MAX_TAGS: usize = 1_500;
-        matches!(self, Self::Article { .. } | Self::ReaderText)
+        matches!(self, Self::Article(_) | Self::ReaderText)
             && file.len() <= MAX_BYTES
             && memchr::memchr_iter(b'<', file).count() <= MAX_TAGS
     }
@@ -83,30 +84,30 @@ impl Job {
                 .map_err(|_| Failure::Crashed)
         };
         let (report, output) = match self {
-            Self::Article { page_url } | Self::Page { page_url } => from_html(html::markdown(
-                &String::from_utf8_lossy(&file),
-                page_url.as_deref(),
-            ))?,
+            Self::Article(addresses) | Self::Page(addresses) => {
+                from_html(html::markdown(&String::from_utf8_lossy(&file), addresses))?
+            }
             Self::ReaderText => from_html(html::reader_text(&String::from_utf8_lossy(&file)))?,
             Self::PdfText => {
                 let started = Instant::now();
                 let may_go_on =
                     |bytes| bytes < MAX_OUTPUT_BYTES / 2 && started.elapsed() < PDF_TIME;
-                let pdf = pdf::text(file, may_go_on)?;
+                let pages = Some(pdf::pages(file, may_go_on)?);
                 (
                     Report {
-                        gaps: pdf.gaps(),
+                        pages,
                         picture: None,
                     },
-                    pdf.text.into_bytes(),
+                    Vec::new(),
                 )
             }
             Self::Picture { top } => {
                 let (picture, bytes) = image::fit(file, *top)?;
+                let picture = Some(picture);
                 (
                     Report {
-                        gaps: None,
-                        picture: Some(picture),
+                        pages: None,
+                        picture,
                     },
                     bytes,
                 )

@@ -5,7 +5,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{HighlightFields, LinkId};
-use crate::reading::find_quote;
 use crate::write::input::{self, LONG};
 use crate::write::{Change, Claim, Item, Plan, Reader, Ref, SingleReport, Status, WriteTool};
 
@@ -68,7 +67,10 @@ impl WriteTool for CreateHighlight {
         let highlights = async { Ok(reader.api.highlights(link).await?) };
         let (mut plan, quote, highlights) = tokio::try_join!(
             reader.plan_without_collections(),
-            find_quote(reader.service, link, &text),
+            reader
+                .service
+                .reader
+                .find_quote(&reader.service.api, link, &text),
             highlights
         )?;
         let range = (quote.start as i64, quote.end as i64);

@@ -1,6 +1,6 @@
 //! `get_link_content`: the text of a link's saved copy, passages of it, or its image.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use mcp_kit::{Call, Document, Slice, Spec, Surface, Tool, ToolError, offload, one_line};
 use schemars::JsonSchema;
@@ -11,7 +11,7 @@ use crate::{
     api::{Link, LinkId},
     content::passages,
     mirror::intact,
-    reading::{self, Reading, Source},
+    reading::{self, Reading, Source, Text, Wanted},
 };
 
 const DEFAULT_CHARS: usize = 20_000;
@@ -24,14 +24,18 @@ pub(crate) struct Input {
     link_id: LinkId,
     /// Where to start, in characters (image: pixel rows).
     offset: Option<usize>,
+    /// Start at this page of the PDF.
+    page: Option<usize>,
     /// Default 20000.
     #[schemars(range(min = 1))]
     max_chars: Option<usize>,
-    /// Return only the passages with these words, and their offsets.
+    /// Return only the passages with these words, each with its offset and page.
     #[schemars(length(max = 500))]
     find: Option<String>,
     /// Which saved copy. Default: the best text.
     format: Option<Format>,
+    /// Keep the addresses of links and images.
+    links: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -66,10 +70,12 @@ impl Tool for GetLinkContent {
         input: Input,
         call: &Call,
     ) -> Result<Document, ToolError> {
-        let offset = input.offset.unwrap_or(0);
+        // Models fill in a number that they do not mean with 0.
+        let page = input.page.filter(|&page| page > 0);
         let phrase = input.find.filter(|phrase| !phrase.trim().is_empty());
-        let wanted = match input.format.unwrap_or(Format::Text) {
-            Format::Text => None,
+        let source = match input.format.unwrap_or(Format::Text) {
+            // Only a PDF has pages, but any text starts on the first.
+            Format::Text => page.filter(|&page| page > 1).map(|_| Source::Pdf),
             Format::Readable => Some(Source::Readable),
             Format::Html => Some(Source::Html),
             Format::Pdf => Some(Source::Pdf),
@@ -86,25 +92,64 @@ impl Tool for GetLinkContent {
                 return image(service, input.link_id, top).await;
             }
         };
-        let reading = reading::text(service, input.link_id, wanted).await?;
-        let max_chars = call.max_chars(input.max_chars, DEFAULT_CHARS);
+        let addresses = input.links.unwrap_or(false);
+        let wanted = Wanted { source, addresses };
+        let reading = service
+            .reader
+            .text(&service.api, input.link_id, wanted)
+            .await?;
         let document = text_header(&reading);
         let text = reading.text;
+        // The call for the next slice may repeat `page` beside its `offset`.
+        let page_start = page.map(|page| start_of(&text, page)).transpose()?;
+        let offset = input.offset.max(page_start).unwrap_or(0);
+        if let Some(phrase) = phrase {
+            let max_chars = call.max_chars(input.max_chars, DEFAULT_CHARS);
+            return offload(text.body.len(), move || {
+                matches(document, &text, &phrase, offset, max_chars)
+            })
+            .await;
+        }
+
+        let slice = call.slice(&text.body, offset, input.max_chars, DEFAULT_CHARS)?;
+        // A slice that starts within a page lacks that page's label.
+        let document = match text.page_at(offset).filter(|_| offset > 0) {
+            Some(page) => document.field("starts_on_page", page),
+            None => document,
+        };
         // Named, the source stays the same even if a better one is archived between two slices.
         let format =
             (text.source != Source::Readable).then(|| format!("format=\"{}\"", text.source.name()));
-        match phrase {
-            None => {
-                Ok(document.slice(Slice::of(&text.body, offset, max_chars)?, format.as_deref()))
-            }
-            Some(phrase) => {
-                offload(text.body.len(), move || {
-                    matches(document, &text.body, &phrase, offset, max_chars)
-                })
-                .await
-            }
-        }
+        let links = addresses.then(|| "links=true".to_owned());
+        let same_text = format
+            .into_iter()
+            .chain(links)
+            .reduce(|a, b| format!("{a} and {b}"));
+        Ok(document.slice(slice, same_text.as_deref()))
     }
+}
+
+/// The offset at which `page` starts.
+fn start_of(text: &Text, page: usize) -> Result<usize, ToolError> {
+    match (text.page_starts.get(page - 1), text.page_starts.len()) {
+        (Some(&start), _) => Ok(start),
+        (None, 0) if page == 1 => Ok(0),
+        (None, 0) => Err(ToolError::argument(
+            "Only a PDF has pages. Leave out `page`, or give format=\"pdf\".",
+        )),
+        (None, last) => Err(ToolError::argument(format!(
+            "`page` is {page}, but the text of this PDF ends on page {last}."
+        ))),
+    }
+}
+
+/// "page 3" or "pages 3-4", for these characters of a PDF.
+fn pages_of(text: &Text, characters: &Range<usize>) -> Option<String> {
+    let first = text.page_at(characters.start)?;
+    Some(match text.page_at(characters.end.saturating_sub(1))? {
+        last if last > first => format!("pages {first}-{last}"),
+        _ => format!("page {first}"),
+    })
 }
 
 fn header(link: &Link, format: &str) -> Document {
@@ -143,6 +188,9 @@ fn text_header(
     if !passed_over.is_empty() {
         document = document.notice("passed_over", passed_over.join(" "));
     }
+    if !text.page_starts.is_empty() {
+        document = document.field("pages", text.page_starts.len());
+    }
     match &text.gaps {
         Some(gaps) => document.notice("incomplete", gaps),
         None => document,
@@ -152,13 +200,13 @@ fn text_header(
 /// The passages that start at `offset` or later, as many as fit.
 fn matches(
     document: Document,
-    text: &str,
+    text: &Text,
     phrase: &str,
     offset: usize,
     max_chars: usize,
 ) -> Result<Document, ToolError> {
-    let total = Slice::of(text, offset, 0)?.total;
-    let findings = passages::find(text, phrase);
+    let total = Slice::of(&text.body, offset, 0)?.total;
+    let findings = passages::find(&text.body, phrase, &text.page_starts);
     let document = document.field("chars", total);
     let mut document = match findings.matches {
         0 => document.notice("matches", "0; try a shorter or another word"),
@@ -174,7 +222,9 @@ fn matches(
         .iter()
         .skip_while(|passage| passage.offset < offset);
     while let Some(passage) = remaining.next() {
-        let block = format!("[offset {}]\n{}\n\n", passage.offset, passage.text);
+        let pages = pages_of(text, &passage.matched).map(|pages| pages + ", ");
+        let pages = pages.unwrap_or_default();
+        let block = format!("[{pages}offset {}]\n{}\n\n", passage.offset, passage.text);
         let size = block.chars().count();
         if size > room && !body.is_empty() {
             let (more, next) = (remaining.count() + 1, passage.offset);
@@ -197,7 +247,7 @@ async fn image(
 ) -> Result<Document, ToolError> {
     let link = intact(service.api.link(id).await?)?;
     let top = top.map(|top| u32::try_from(top).unwrap_or(u32::MAX));
-    let (picture, bytes) = reading::picture(service, &link, top).await?;
+    let (picture, bytes) = service.reader.picture(&service.api, &link, top).await?;
     let (start, end, height) = (picture.rows.start, picture.rows.end, picture.height);
     let document = header(&link, "image")
         .field("pixels", format_args!("{} by {height}", picture.width))

@@ -96,9 +96,11 @@ async fn an_article_comes_as_markdown_in_slices_that_rejoin() -> Result<()> {
         .await
         .ok();
     let link = format!("[the tables]({})", account.pages().url("/tables"));
+    let linked = client.call("get_link_content", json!({"link_id": id, "links": true}));
+    assert!(linked.await.ok().body().contains(&link));
     for part in [
         "## Spring tides",
-        &link,
+        "See the tables at the",
         "- New moon\n- Full moon",
         "```\nheight = a * b\n```",
         "| North | 4 m |",
@@ -223,7 +225,7 @@ async fn a_single_file_copy_loses_its_inline_data() -> Result<()> {
         .ok();
     assert_eq!(
         (read.header("format"), read.body()),
-        (Some("html"), "# Kept\n\n![Chart]() Words")
+        (Some("html"), "# Kept\n\n![Chart] Words")
     );
     Ok(())
 }

@@ -107,9 +107,7 @@ async fn a_pdf_says_which_pages_it_lacks() -> Result<()> {
     );
     assert_eq!(
         read.header("incomplete"),
-        Some(
-            "1 of 3 pages could not be read in full; 1 of 3 pages hold no text (blank or scanned)"
-        )
+        Some("damaged content on page 2; no text (blank or scanned) on page 3")
     );
     Ok(())
 }

@@ -3,15 +3,14 @@
 //! The library's own handler flattens a table that has no header row, and shifts the cells that
 //! follow a spanning one into the wrong column.
 
-use std::iter::successors;
-
 use htmd::{
     Element,
     element_handler::{Context, HandlerResult, Handlers},
     node::Node,
 };
 
-use super::single_spaced;
+use super::dom::{self, is_one_of};
+use crate::content::text::single_spaced;
 
 /// Spans are cut here, so that a few bytes of HTML cannot ask for a huge grid.
 const MAX_COLUMNS: usize = 64;
@@ -56,8 +55,7 @@ fn children<'a>(
     parent: &Node<'a>,
     tags: &'static [&'static str],
 ) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    successors(parent.first_child(), Node::next_sibling)
-        .filter(|child| child.tag_name().is_some_and(|tag| tags.contains(&tag)))
+    dom::children(parent).filter(|child| is_one_of(child, tags))
 }
 
 fn is_layout(table: &Node<'_>, rows: &[Vec<Node<'_>>]) -> bool {

@@ -1,0 +1,58 @@
+//! Carries code and formulas through the Markdown converter untouched, and takes back the
+//! backslashes that it puts into prose.
+//!
+//! The converter escapes, trims and indents all that a handler returns. Such text therefore travels
+//! in hexadecimal, between two characters that Unicode sets aside for a program's own use.
+
+const INLINE: char = '\u{fdd0}';
+const BLOCK: char = '\u{fdd1}';
+const END: char = '\u{fdd2}';
+
+/// Stands for `text` within a line.
+pub(super) fn inline(text: &str) -> String {
+    format!("{INLINE}{}{END}", hex::encode(text))
+}
+
+/// Stands for `text` on lines of its own, never indented.
+pub(super) fn block(text: &str) -> String {
+    format!("\n\n{BLOCK}{}{END}\n\n", hex::encode(text))
+}
+
+/// The converter's output as the reader gets it.
+pub(super) fn restore(markdown: &str) -> String {
+    let mut restored = String::with_capacity(markdown.len());
+    for part in markdown.split_inclusive(END) {
+        let Some((prose, encoded)) = part.rsplit_once([INLINE, BLOCK]) else {
+            push_unescaped(part, &mut restored);
+            continue;
+        };
+        push_unescaped(prose, &mut restored);
+        if part
+            .get(prose.len()..)
+            .is_some_and(|rest| rest.starts_with(BLOCK))
+        {
+            restored.truncate(restored.trim_end_matches([' ', '>']).len());
+            restored.extend((!restored.ends_with('\n')).then_some('\n'));
+        }
+        let bytes = hex::decode(encoded.trim_end_matches(END)).unwrap_or_default();
+        restored.push_str(&String::from_utf8_lossy(&bytes));
+    }
+    restored
+}
+
+/// A model would quote `snake\_case` as it stands, and TeX in prose would be ruined. Only those
+/// escapes stay without which the page's text could become a tag, a link, code or a table's cell.
+fn push_unescaped(mut prose: &str, out: &mut String) {
+    let needs_escape = |text: &str| text.starts_with(['<', '`', '|']) || text.starts_with("](");
+    while let Some((before, after)) = prose.split_once('\\') {
+        out.push_str(before);
+        let guards_an_escape =
+            after.starts_with('\\') && needs_escape(after.trim_start_matches('\\'));
+        let is_escape = after.starts_with(|next: char| next.is_ascii_punctuation());
+        out.extend((!is_escape || needs_escape(after) || guards_an_escape).then_some('\\'));
+        let (escaped, rest) = after.split_at(usize::from(is_escape));
+        out.push_str(escaped);
+        prose = rest;
+    }
+    out.push_str(prose);
+}

@@ -1,0 +1,352 @@
+//! Follows the instructions of a PDF page that draw text, and skips those for paths, colours and
+//! images, on which a renderer spends most of its time.
+
+use std::rc::Rc;
+
+use hayro_font::kurbo::{Affine, Point, Rect, Vec2};
+use hayro_syntax::{
+    content::UntypedIter,
+    object::{Array, Dict, Name, ObjRef, Object, Stream},
+    page::{Page, Resources},
+};
+
+use super::{
+    font::{Font, Fonts, plain_letters},
+    glyph::{Direction, Glyph},
+};
+
+/// Forms hold forms, and can hold themselves.
+const MAX_FORM_DEPTH: usize = 16;
+/// The flags of an annotation that is not shown.
+const HIDDEN: u32 = 0b10_0010;
+
+/// What a page draws.
+#[derive(Default)]
+pub(super) struct Drawn {
+    /// In the order drawn.
+    pub(super) glyphs: Vec<Glyph>,
+    /// Whether a part of the page or one of its fonts is unreadable.
+    pub(super) is_damaged: bool,
+    /// Whether any letter was inferred from its code.
+    pub(super) has_guesses: bool,
+}
+
+/// The part of the graphics state that places text.
+#[derive(Clone)]
+struct State<'a> {
+    to_page: Affine,
+    font: Option<Rc<Font<'a>>>,
+    font_size: f64,
+    letter_spacing: f64,
+    word_spacing: f64,
+    stretch: f64,
+    leading: f64,
+    rise: f64,
+}
+
+/// Marked content that has begun and not ended.
+struct Mark {
+    first_glyph: usize,
+    /// What the file says that its glyphs stand for. That is nothing on a hidden layer.
+    replacement: Option<Vec<char>>,
+}
+
+pub(super) struct Interpreter<'a, 'p> {
+    fonts: &'p mut Fonts<'a>,
+    hidden_layers: &'p [ObjRef],
+    drawn: &'p mut Drawn,
+    paper: Rect,
+    state: State<'a>,
+    pen: Affine,
+    line_start: Affine,
+    follows_space: bool,
+}
+
+impl<'a, 'p> Interpreter<'a, 'p> {
+    /// Adds the glyphs of `page`, with those of its notes and filled-in fields, to `drawn`.
+    pub(super) fn draw(
+        page: &Page<'a>,
+        fonts: &'p mut Fonts<'a>,
+        hidden_layers: &'p [ObjRef],
+        drawn: &'p mut Drawn,
+    ) {
+        let to_page = Affine::new(page.initial_transform(true).as_coeffs());
+        let paper = page.media_box();
+        drawn.is_damaged = page.page_stream().is_none() && page.raw().contains_key(b"Contents");
+        let mut interpreter = Self {
+            fonts,
+            hidden_layers,
+            drawn,
+            paper: to_page.transform_rect_bbox(Rect::new(paper.x0, paper.y0, paper.x1, paper.y1)),
+            state: State {
+                to_page,
+                font: None,
+                font_size: 0.0,
+                letter_spacing: 0.0,
+                word_spacing: 0.0,
+                stretch: 1.0,
+                leading: 0.0,
+                rise: 0.0,
+            },
+            pen: Affine::IDENTITY,
+            line_start: Affine::IDENTITY,
+            follows_space: false,
+        };
+        interpreter.run(page.operations(), page.resources(), 0);
+        let annotations = page.raw().get::<Array<'a>>(b"Annots");
+        for annotation in annotations.iter().flat_map(Array::filter_iter::<Dict<'a>>) {
+            if let Some((form, placement)) = appearance(&annotation) {
+                interpreter.state.to_page = to_page * placement;
+                interpreter.form(&form, page.resources(), 0);
+            }
+        }
+    }
+
+    fn run(&mut self, mut instructions: UntypedIter<'_>, resources: &Resources<'a>, depth: usize) {
+        let (mut saved, mut marks) = (Vec::new(), Vec::new());
+        while let Some(instruction) = instructions.next() {
+            let operand = |index| instruction.operands().nth(index);
+            let number = |index| match operand(index) {
+                Some(Object::Number(number)) => number.as_f64(),
+                _ => 0.0,
+            };
+            let matrix = || Affine::new(std::array::from_fn(number));
+            match &**instruction.operator {
+                b"q" => saved.push(self.state.clone()),
+                b"Q" => {
+                    if let Some(state) = saved.pop() {
+                        self.state = state;
+                    }
+                }
+                b"cm" => self.state.to_page *= matrix(),
+                b"BT" => self.start_line(Affine::IDENTITY),
+                b"Tm" => self.start_line(matrix()),
+                b"Td" => self.next_line(number(0), number(1)),
+                b"TD" => {
+                    self.state.leading = -number(1);
+                    self.next_line(number(0), number(1));
+                }
+                b"T*" => self.next_line(0.0, -self.state.leading),
+                b"Tc" => self.state.letter_spacing = number(0),
+                b"Tw" => self.state.word_spacing = number(0),
+                b"Tz" => self.state.stretch = number(0) / 100.0,
+                b"TL" => self.state.leading = number(0),
+                b"Ts" => self.state.rise = number(0),
+                b"Tf" => {
+                    if let Some(Object::Name(name)) = operand(0) {
+                        self.state.font = self.fonts.get(&resources.fonts, name);
+                        self.state.font_size = number(1);
+                    }
+                }
+                operator @ (b"Tj" | b"TJ" | b"'" | b"\"") => {
+                    if operator == b"\"" {
+                        (self.state.word_spacing, self.state.letter_spacing) =
+                            (number(0), number(1));
+                    }
+                    if !operator.starts_with(b"T") {
+                        self.next_line(0.0, -self.state.leading);
+                    }
+                    match instruction.operands().last() {
+                        Some(Object::Array(parts)) => self.show(parts.iter()),
+                        text => self.show(text.cloned().into_iter()),
+                    }
+                }
+                b"Do" => {
+                    if let Some(Object::Name(name)) = operand(0)
+                        && let Some(object) = resources.get_x_object(name)
+                        && (object.dict().get::<Name<'_>>(b"Subtype"))
+                            .is_some_and(|subtype| subtype.as_str() == "Form")
+                    {
+                        self.form(&object, resources, depth);
+                    }
+                }
+                b"BMC" | b"BDC" => marks.push(Mark {
+                    first_glyph: self.drawn.glyphs.len(),
+                    replacement: operand(1).and_then(|about| self.replacement(about, resources)),
+                }),
+                b"EMC" => {
+                    if let Some(Mark {
+                        first_glyph,
+                        replacement: Some(letters),
+                    }) = marks.pop()
+                    {
+                        self.replace(first_glyph, &letters);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn form(&mut self, form: &Stream<'a>, inherited: &Resources<'a>, depth: usize) {
+        let dict = form.dict();
+        if self.is_hidden(dict.get_ref(b"OC")) {
+            return;
+        }
+        let content = form.decoded_data().ok().filter(|_| depth < MAX_FORM_DEPTH);
+        let Some(content) = content else {
+            self.drawn.is_damaged = true;
+            return;
+        };
+        let before = self.state.clone();
+        self.state.to_page *= form_matrix(dict);
+        let own = dict.get::<Dict<'a>>(b"Resources").map(Resources::new);
+        let resources = own.as_ref().unwrap_or(inherited);
+        self.run(UntypedIter::new(&content), resources, depth + 1);
+        self.state = before;
+    }
+
+    fn start_line(&mut self, at: Affine) {
+        (self.pen, self.line_start) = (at, at);
+    }
+
+    fn next_line(&mut self, x: f64, y: f64) {
+        self.start_line(self.line_start.pre_translate(Vec2::new(x, y)));
+    }
+
+    /// Draws strings, between which numbers move the pen.
+    fn show<'o>(&mut self, parts: impl Iterator<Item = Object<'o>>) {
+        let state = self.state.clone();
+        let Some(font) = &state.font else {
+            self.drawn.is_damaged = true;
+            return;
+        };
+        let to_page = state.to_page * self.pen;
+        let on_page = |vector: Vec2| to_page * vector.to_point() - to_page * Point::ZERO;
+        // Vertical text hangs from its centre line, and its advances are negative.
+        let (step, forwards, start) = if font.is_vertical() {
+            let beside = Point::new(-0.38 * state.font_size, state.rise);
+            (Vec2::new(0.0, 1.0), -state.font_size, beside)
+        } else {
+            let start = Point::new(0.0, state.rise);
+            (Vec2::new(state.stretch, 0.0), state.font_size, start)
+        };
+        let (origin, page_step) = (to_page * start, on_page(step));
+        let direction = Direction::of(page_step * forwards);
+        let height = on_page(Vec2::new(0.0, state.font_size * font.height));
+        let size = height.length() as f32;
+
+        let mut moved = 0.0;
+        for part in parts {
+            let string = match part {
+                Object::String(string) => string,
+                Object::Number(back) => {
+                    moved -= back.as_f64() / 1000.0 * state.font_size;
+                    continue;
+                }
+                _ => continue,
+            };
+            for code in font.codes(&string) {
+                let symbol = font.symbol(code);
+                let advance = symbol.advance * state.font_size;
+                let at = origin + page_step * moved;
+                let ((x, y), (end, _)) =
+                    (direction.turn(at), direction.turn(at + page_step * advance));
+                if self.paper.inflate(size.into(), size.into()).contains(at) && size.is_normal() {
+                    self.drawn.has_guesses |= symbol.is_guess;
+                    let place = Glyph {
+                        letter: ' ',
+                        x: x.min(end),
+                        end: x.max(end),
+                        y,
+                        size,
+                        angle: direction.angle,
+                        follows_space: false,
+                    };
+                    self.push(place, &symbol.letters);
+                }
+                moved += advance + state.letter_spacing;
+                if (code.value, code.len) == (b' '.into(), 1) {
+                    moved += state.word_spacing;
+                }
+            }
+        }
+        self.pen = self.pen.pre_translate(step * moved);
+    }
+
+    fn push(&mut self, place: Glyph, letters: &[char]) {
+        for glyph in place.spread(letters) {
+            let follows_space = std::mem::replace(&mut self.follows_space, glyph.letter == ' ');
+            if glyph.letter != ' ' {
+                self.drawn.glyphs.push(Glyph {
+                    follows_space,
+                    ..glyph
+                });
+            }
+        }
+    }
+
+    fn is_hidden(&self, layer: Option<ObjRef>) -> bool {
+        layer.is_some_and(|layer| self.hidden_layers.contains(&layer))
+    }
+
+    fn replacement(&self, about: &Object<'_>, resources: &Resources<'a>) -> Option<Vec<char>> {
+        match about {
+            Object::Name(name) if self.is_hidden(resources.properties.get_ref(name.as_ref())) => {
+                Some(Vec::new())
+            }
+            Object::Name(name) => actual_text(&resources.properties.get(name.as_ref())?),
+            Object::Dict(properties) => actual_text(properties),
+            _ => None,
+        }
+    }
+
+    fn replace(&mut self, first_glyph: usize, letters: &[char]) {
+        let glyphs = &mut self.drawn.glyphs;
+        let (Some(&first), Some(last)) = (glyphs.get(first_glyph), glyphs.last()) else {
+            return;
+        };
+        // A text for several lines has no one place, so their own letters stay.
+        if (last.y - first.y).abs() > first.size && !letters.is_empty() {
+            return;
+        }
+        let place = Glyph {
+            x: first.x.min(last.x),
+            end: first.end.max(last.end),
+            ..first
+        };
+        glyphs.truncate(first_glyph);
+        let ends_in_space = std::mem::replace(&mut self.follows_space, first.follows_space);
+        self.push(place, letters);
+        self.follows_space |= ends_in_space;
+    }
+}
+
+fn actual_text(properties: &Dict<'_>) -> Option<Vec<char>> {
+    let text = properties.get::<hayro_syntax::object::String<'_>>(b"ActualText")?;
+    let text = match text.as_bytes() {
+        [0xfe, 0xff, units @ ..] => {
+            let units = units.as_chunks().0.iter().copied().map(u16::from_be_bytes);
+            String::from_utf16(&units.collect::<Vec<_>>()).ok()?
+        }
+        ascii if ascii.is_ascii() => String::from_utf8_lossy(ascii).into_owned(),
+        _ => return None,
+    };
+    Some(plain_letters(&text))
+}
+
+fn form_matrix(form: &Dict<'_>) -> Affine {
+    form.get(b"Matrix").map_or(Affine::IDENTITY, Affine::new)
+}
+
+/// The form that shows an annotation, and what puts it in its place.
+fn appearance<'a>(annotation: &Dict<'a>) -> Option<(Stream<'a>, Affine)> {
+    if annotation.get::<u32>(b"F").unwrap_or(0) & HIDDEN != 0 {
+        return None;
+    }
+    let form = match annotation.get::<Dict<'a>>(b"AP")?.get(b"N")? {
+        Object::Stream(form) => form,
+        Object::Dict(states) => states.get(annotation.get::<Name<'_>>(b"AS")?)?,
+        _ => return None,
+    };
+    let rect = |dict: &Dict<'_>, key: &[u8]| {
+        dict.get::<[f64; 4]>(key)
+            .map(|[x0, y0, x1, y1]| Rect::new(x0, y0, x1, y1).abs())
+    };
+    let from = form_matrix(form.dict()).transform_rect_bbox(rect(form.dict(), b"BBox")?);
+    let to = rect(annotation, b"Rect")?;
+    let placement = Affine::translate(-from.origin().to_vec2())
+        .then_scale_non_uniform(to.width() / from.width(), to.height() / from.height())
+        .then_translate(to.origin().to_vec2());
+    Some((form, placement))
+}

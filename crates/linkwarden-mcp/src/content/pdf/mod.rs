@@ -1,0 +1,131 @@
+//! The text of a PDF, page by page and in reading order.
+//!
+//! `drawing` finds the glyphs of a page, `lines` gathers them, `columns` orders them, and `rows`
+//! and `words` write them.
+
+mod columns;
+mod drawing;
+mod font;
+mod glyph;
+mod hyphens;
+mod lines;
+mod rows;
+mod words;
+
+use std::{
+    cmp::Reverse,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use hayro_syntax::{
+    LoadPdfError, Pdf,
+    object::{Array, Dict, ObjRef},
+};
+use serde::{Deserialize, Serialize};
+
+use self::{
+    drawing::{Drawn, Interpreter},
+    font::Fonts,
+    glyph::Glyph,
+};
+use super::pages::{Page, Pages};
+
+/// Why a PDF gives no text.
+#[derive(Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+pub enum PdfError {
+    /// Its structure, or every page, is unreadable.
+    #[error("is damaged, or uses features that this server cannot read")]
+    Damaged,
+    /// It needs a password.
+    #[error("is encrypted and needs a password")]
+    Encrypted,
+    /// Its pages are pictures.
+    #[error("holds no text: it is probably a scan, and this server does no OCR")]
+    Scanned,
+}
+
+/// Reads pages for as long as `may_go_on` allows, which is told the bytes of text so far.
+pub fn pages(file: Vec<u8>, may_go_on: impl Fn(usize) -> bool) -> Result<Pages, PdfError> {
+    let is_cut_off = memchr::memmem::rfind(&file, b"%%EOF").is_none_or(|at| at < file.len() / 2);
+    let pdf = Pdf::new(file).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => PdfError::Encrypted,
+        LoadPdfError::Invalid => PdfError::Damaged,
+    })?;
+    let hidden_layers = hidden_layers(&pdf).unwrap_or_default();
+    let (mut fonts, mut read, mut bytes) = (Fonts::new(), Vec::<Page>::new(), 0);
+    let mut drawn = Drawn::default();
+    for page in pdf.pages().iter() {
+        if !read.is_empty() && !may_go_on(bytes) {
+            break;
+        }
+        drawn.glyphs.clear();
+        drawn.has_guesses = false;
+        // One bad page does not cost the others, nor its own text up to the fault.
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            Interpreter::draw(page, &mut fonts, &hidden_layers, &mut drawn);
+        }));
+        let text = page_text(&mut drawn.glyphs);
+        bytes += text.len();
+        read.push(Page {
+            text,
+            is_damaged: drawn.is_damaged || outcome.is_err(),
+            has_guesses: drawn.has_guesses,
+        });
+    }
+
+    if !read
+        .iter()
+        .any(|page| page.text.contains(char::is_alphanumeric))
+    {
+        let is_whole = !is_cut_off && !read.is_empty() && read.iter().all(Page::is_complete);
+        return Err(if is_whole {
+            PdfError::Scanned
+        } else {
+            PdfError::Damaged
+        });
+    }
+    let texts = hyphens::rejoin(&read.iter().map(|page| &*page.text).collect::<Vec<_>>());
+    for (page, text) in read.iter_mut().zip(texts) {
+        page.text = text;
+    }
+    Ok(Pages {
+        read,
+        total: pdf.pages().len(),
+        is_cut_off,
+    })
+}
+
+/// The layers that a viewer does not show on opening the file.
+fn hidden_layers(pdf: &Pdf) -> Option<Vec<ObjRef>> {
+    let catalogue: Dict<'_> = pdf.xref().get(pdf.xref().root_id())?;
+    let layers = catalogue.get::<Dict<'_>>(b"OCProperties")?;
+    let hidden = layers.get::<Dict<'_>>(b"D")?.get::<Array<'_>>(b"OFF")?;
+    Some(
+        hidden
+            .raw_iter()
+            .filter_map(|layer| layer.as_obj_ref())
+            .collect(),
+    )
+}
+
+/// Text in each direction is laid out by itself, and the direction with the most comes first.
+fn page_text(glyphs: &mut [Glyph]) -> String {
+    lines::turn_vertical_text(glyphs);
+    lines::lift_initials(glyphs);
+    if !glyphs.is_sorted_by_key(|glyph| glyph.angle) {
+        glyphs.sort_by_key(|glyph| glyph.angle);
+    }
+    let mut directions: Vec<&[Glyph]> = glyphs.chunk_by(|a, b| a.angle == b.angle).collect();
+    directions.sort_by_key(|glyphs| Reverse(glyphs.len()));
+    let mut text = String::with_capacity(glyphs.len() * 5 / 4);
+    for block in directions
+        .into_iter()
+        .flat_map(|glyphs| columns::blocks(lines::runs(glyphs)))
+    {
+        if !text.is_empty() {
+            text.push_str("\n\n");
+        }
+        rows::write_block(&block, &mut text);
+    }
+    text
+}

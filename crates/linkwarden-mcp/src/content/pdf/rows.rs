@@ -1,0 +1,92 @@
+//! Writes a block of lines as text, with a table's row on one line and tabs between its cells.
+
+use super::{
+    lines::{Line, Run, drawn_together, lines, runs_of},
+    words::write_runs,
+};
+
+/// A row with more lines than this is read as columns, one cell after the other.
+const TALLEST_ROW: usize = 8;
+/// Baselines that are more ems apart than this are in different paragraphs, or cells.
+const WIDEST_LEADING: f32 = 1.45;
+
+/// Appends `block`, with an empty line between paragraphs.
+pub(super) fn write_block(block: &[Line<'_>], text: &mut String) {
+    let usual_leading = usual_leading(block);
+    let mut above: Option<&Line<'_>> = None;
+    for stretch in drawn_together(block) {
+        let stretch = block.get(stretch).unwrap_or_default();
+        let mut start_line = |first: &Line<'_>, last, text: &mut String| {
+            if let Some(above) = above.replace(last) {
+                let leading = (first.y - above.y) / first.size.min(above.size);
+                let is_apart = leading > (1.3 * usual_leading).clamp(WIDEST_LEADING, 3.0);
+                text.push_str(if is_apart { "\n\n" } else { "\n" });
+            }
+        };
+        if let (Some(cells), [first, .., last]) = (wrapped_cells(stretch), stretch) {
+            start_line(first, last, text);
+            write_cells(&cells, text);
+        } else {
+            for line in stretch {
+                start_line(line, line, text);
+                write_runs(&line.runs, text);
+            }
+        }
+    }
+}
+
+fn usual_leading(block: &[Line<'_>]) -> f32 {
+    let pairs = block.iter().zip(block.iter().skip(1));
+    let mut leadings: Vec<f32> = pairs.map(|(a, b)| (b.y - a.y) / b.size).collect();
+    leadings.sort_by(f32::total_cmp);
+    leadings.get(leadings.len() / 3).copied().unwrap_or(1.0)
+}
+
+fn write_cells(cells: &[Vec<Line<'_>>], text: &mut String) {
+    for (index, cell) in cells.iter().enumerate() {
+        text.extend((index > 0).then_some('\t'));
+        for (index, line) in cell.iter().enumerate() {
+            text.extend((index > 0).then_some(' '));
+            write_runs(&line.runs, text);
+        }
+    }
+}
+
+/// The cells of `stretch`, if it is one table row in which some cells wrap. Such a row is drawn
+/// cell by cell, from left to right.
+pub(super) fn wrapped_cells<'g>(stretch: &[Line<'g>]) -> Option<Vec<Vec<Line<'g>>>> {
+    if !(2..=2 * TALLEST_ROW).contains(&stretch.len()) {
+        return None;
+    }
+    let mut runs: Vec<Run<'g>> = runs_of(stretch).collect();
+    runs.sort_by_key(|run| run.order);
+    // A cell ends where all that follows is to its right.
+    let mut leftmost_after = vec![f32::INFINITY];
+    for run in runs.iter().skip(1).rev() {
+        leftmost_after.push(leftmost_after.last().map_or(run.x, |x| x.min(run.x)));
+    }
+    let (mut cells, mut cell, mut end) = (Vec::new(), Vec::new(), f32::NEG_INFINITY);
+    for (run, next_x) in runs.into_iter().zip(leftmost_after.into_iter().rev()) {
+        end = end.max(run.end);
+        cell.push(run);
+        if next_x > end {
+            cells.push(lines(std::mem::take(&mut cell)));
+        }
+    }
+
+    // A table that is drawn column by column looks the same, but for these marks.
+    let is_one_text = |cell: &Vec<Line<'_>>| {
+        let has_letters = |line: &&Line<'_>| {
+            let mut glyphs = line.runs.iter().flat_map(|run| run.glyphs);
+            glyphs.any(|glyph| glyph.letter.is_alphabetic())
+        };
+        let mut pairs = cell.iter().zip(cell.iter().skip(1));
+        cell.len() <= TALLEST_ROW
+            && (cell.len() == 1 || cell.iter().filter(has_letters).count() * 2 >= cell.len())
+            && pairs.all(|(a, b)| b.y - a.y < WIDEST_LEADING * a.size)
+    };
+    let is_row = cells.len() >= 2
+        && cells.iter().any(|cell| cell.len() == 1)
+        && cells.iter().all(is_one_text);
+    is_row.then_some(cells)
+}

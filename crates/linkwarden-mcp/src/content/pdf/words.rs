@@ -1,0 +1,231 @@
+//! Writes the glyphs of one line as words. A PDF has no spaces that can be relied on, only positions.
+
+use std::borrow::Cow;
+
+use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_normalization::char::compose;
+
+use super::{
+    glyph::{Glyph, is_right_to_left},
+    lines::Run,
+};
+use crate::content::text::{is_cjk, script};
+
+/// A gap of this many ems, beyond the spacing of the letters, parts two words.
+const NARROWEST_SPACE: f32 = 0.13;
+/// A gap of this many ems parts two cells.
+const NARROWEST_TAB: f32 = 1.5;
+
+/// Appends runs that are on one line, in order from left to right.
+pub(super) fn write_runs(runs: &[Run<'_>], text: &mut String) {
+    let start = text.len();
+    let mut reached = f32::NEG_INFINITY;
+    let mut cells = runs.chunk_by(|before, run| {
+        reached = reached.max(before.end);
+        run.x - reached < NARROWEST_TAB * run.size.max(before.size)
+    });
+    if let Some(first) = cells.next() {
+        write_cell(first, text);
+    }
+    for cell in cells {
+        text.push('\t');
+        write_cell(cell, text);
+    }
+    if let Some(drawn) = text.get(start..).filter(|line| !line.is_ascii())
+        && let Some(line) = in_reading_order(drawn)
+    {
+        text.replace_range(start.., &line);
+    }
+}
+
+/// Arabic and Hebrew are drawn from left to right too, that is, backwards.
+fn in_reading_order(drawn: &str) -> Option<String> {
+    let backwards = drawn
+        .chars()
+        .filter(|&letter| is_right_to_left(letter))
+        .count();
+    if backwards == 0 {
+        return None;
+    }
+    let letters = drawn
+        .chars()
+        .filter(|letter| letter.is_alphabetic())
+        .count();
+    let level = if backwards * 2 >= letters {
+        Level::rtl()
+    } else {
+        Level::ltr()
+    };
+    let line = ParagraphBidiInfo::new(drawn, Some(level)).reorder_line(0..drawn.len());
+    Some(line.into_owned())
+}
+
+fn write_cell(runs: &[Run<'_>], text: &mut String) {
+    let Some(main) = runs.iter().max_by_key(|run| run.glyphs.len()) else {
+        return;
+    };
+    let glyphs = without_overprints(joined(runs));
+    let space = NARROWEST_SPACE + letter_spacing(&glyphs);
+    let (mut rest, mut before, mut reached) = (&*glyphs, None::<&Glyph>, f32::NEG_INFINITY);
+    // What an index or a power is measured against: the last glyph that was neither.
+    let mut base = (main.y, main.size);
+    let is_apart = |before: &Glyph, reached: f32, glyph: &Glyph| {
+        let gap = (glyph.x - reached) / glyph.size.max(before.size);
+        if is_cjk(before.letter) && is_cjk(glyph.letter) {
+            gap > space.max(0.45)
+        } else {
+            gap > space || gap < -1.5 || (glyph.follows_space && gap > 0.03)
+        }
+    };
+    while let Some((glyph, after)) = rest.split_first() {
+        let is_spaced = before.is_some_and(|before| is_apart(before, reached, glyph));
+        text.extend(is_spaced.then_some(' '));
+        let Some(mark) = script_mark(glyph, base) else {
+            text.push(glyph.letter);
+            if glyph.letter.is_alphanumeric() {
+                base = (glyph.y, glyph.size);
+            }
+            (rest, before, reached) = (after, Some(glyph), glyph.end);
+            continue;
+        };
+        let mut small = String::new();
+        while let Some((glyph, after)) = rest.split_first()
+            && script_mark(glyph, base) == Some(mark)
+        {
+            if !small.is_empty() && before.is_some_and(|before| is_apart(before, reached, glyph)) {
+                break;
+            }
+            small.push(glyph.letter);
+            (rest, before, reached) = (after, Some(glyph), reached.max(glyph.end));
+        }
+        let next = rest.first().filter(|next| {
+            script_mark(next, base).is_none()
+                && !before.is_some_and(|before| is_apart(before, reached, next))
+        });
+        if small.contains(char::is_alphanumeric) {
+            text.push_str(&script(mark, &small, next.map(|next| next.letter)));
+        } else {
+            text.push_str(&small);
+        }
+    }
+}
+
+/// `^` for a glyph that is small and raised, `_` for one that is small and lowered.
+fn script_mark(glyph: &Glyph, (baseline, size): (f32, f32)) -> Option<char> {
+    if glyph.size > 0.9 * size {
+        return None;
+    }
+    match (baseline - glyph.y) / size {
+        0.2..0.8 => Some('^'),
+        -0.5..-0.1 => Some('_'),
+        _ => None,
+    }
+}
+
+/// The glyphs of `runs` from left to right. Some files draw a line in several passes, one for each
+/// font; but two texts that are printed over each other must not be shuffled.
+fn joined<'g>(runs: &[Run<'g>]) -> Cow<'g, [Glyph]> {
+    if let [only] = runs {
+        return Cow::Borrowed(only.glyphs);
+    }
+    let mut in_runs = Vec::new();
+    for run in runs {
+        in_runs.extend_from_slice(run.glyphs);
+    }
+    if runs.is_sorted_by(|before, run| before.end <= run.x) {
+        return Cow::Owned(in_runs);
+    }
+    let mut sorted = in_runs.clone();
+    sorted.sort_by(|a, b| a.x.total_cmp(&b.x));
+    sorted.dedup_by(|glyph, before| glyph.repeats(before));
+    let pairs = sorted.iter().zip(sorted.iter().skip(1));
+    let collisions = pairs.filter(|(a, b)| b.x < a.end - 0.5 * a.width().min(b.width()));
+    Cow::Owned(if collisions.count() <= 1 {
+        sorted
+    } else {
+        in_runs
+    })
+}
+
+/// Drops glyphs that are drawn twice, and joins to its letter an accent that is drawn over it.
+fn without_overprints(glyphs: Cow<'_, [Glyph]>) -> Cow<'_, [Glyph]> {
+    if glyphs.is_sorted_by(|before, glyph| {
+        glyph.x >= before.end - 0.5 * before.width().min(glyph.width())
+    }) {
+        return glyphs;
+    }
+    let mut kept: Vec<Glyph> = Vec::with_capacity(glyphs.len());
+    for glyph in glyphs.iter() {
+        if kept
+            .iter()
+            .rev()
+            .take(6)
+            .any(|before| glyph.repeats(before))
+        {
+            continue;
+        }
+        if let Some(before) = kept.last_mut()
+            && let Some(whole) = accented(before, glyph).or(accented(glyph, before))
+        {
+            *before = Glyph {
+                follows_space: before.follows_space,
+                ..whole
+            };
+        } else {
+            kept.push(*glyph);
+        }
+    }
+    Cow::Owned(kept)
+}
+
+fn accented(base: &Glyph, accent: &Glyph) -> Option<Glyph> {
+    let mark = match accent.letter {
+        '`' => '\u{300}',
+        '´' => '\u{301}',
+        'ˆ' | '^' => '\u{302}',
+        '˜' | '~' => '\u{303}',
+        '¯' => '\u{304}',
+        '˘' => '\u{306}',
+        '˙' => '\u{307}',
+        '¨' => '\u{308}',
+        '˚' => '\u{30a}',
+        '˝' => '\u{30b}',
+        'ˇ' => '\u{30c}',
+        '¸' => '\u{327}',
+        '˛' => '\u{328}',
+        _ => return None,
+    };
+    let letter = compose(
+        if base.letter == 'ı' {
+            'i'
+        } else {
+            base.letter
+        },
+        mark,
+    )?;
+    let is_over = (base.x..base.end).contains(&accent.x.midpoint(accent.end));
+    is_over.then_some(Glyph { letter, ..*base })
+}
+
+/// The usual gap between two letters of a word, in ems. It is 0 except in spaced text.
+fn letter_spacing(glyphs: &[Glyph]) -> f32 {
+    let gaps = || {
+        let pairs = glyphs.iter().zip(glyphs.iter().skip(1));
+        pairs
+            .filter(|(a, b)| {
+                !b.follows_space && a.letter.is_alphabetic() && b.letter.is_alphabetic()
+            })
+            .map(|(a, b)| (b.x - a.end) / a.size)
+    };
+    // Most lines are settled by their first few letters.
+    if gaps().take(12).filter(|&gap| gap < 0.02).count() > 8 {
+        return 0.0;
+    }
+    let mut gaps: Vec<f32> = gaps().collect();
+    gaps.sort_by(f32::total_cmp);
+    let is_words = gaps.len() >= 3 && gaps.len() * 2 >= glyphs.len();
+    let usual = gaps
+        .get(gaps.len() / 2)
+        .filter(|&&gap| is_words && gap < 0.6);
+    usual.map_or(0.0, |gap| gap.max(0.0))
+}
