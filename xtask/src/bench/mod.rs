@@ -8,6 +8,7 @@
 )]
 
 mod client;
+mod collections;
 mod figures;
 mod floor;
 mod goals;
@@ -18,6 +19,8 @@ mod pads;
 mod report;
 mod row;
 mod run;
+mod search;
+mod seed;
 mod subject;
 mod tap;
 
@@ -28,8 +31,11 @@ use self::{run::Bench, subject::Subject};
 use crate::servers::{Build, Servers, builder};
 
 pub(crate) async fn run(options: Options) -> Result<()> {
-    if cfg!(debug_assertions) {
+    if cfg!(debug_assertions) && options.search.server.is_none() {
         return run_optimised();
+    }
+    if options.search.is_wanted {
+        return search::run(&options).await;
     }
     let servers = Servers::build(Build::Release)?;
     let rustpad = Subject::new("RUSTPAD", servers.rustpad, &options.rustpad_peer);

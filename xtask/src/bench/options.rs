@@ -50,6 +50,58 @@ pub(crate) struct Options {
     /// Print each upstream request of ours, with its timing
     #[arg(long)]
     pub(super) verbose: bool,
+    /// The folder of cranfield.json.gz and selfhosted.json.gz, for libraries of real text
+    #[arg(long, value_name = "FOLDER")]
+    pub(super) collections: Option<PathBuf>,
+    /// A psql command for the real Linkwarden's database, split at spaces: no route takes an article's text
+    #[arg(long, value_name = "COMMAND")]
+    pub(super) psql: Option<String>,
+    #[command(flatten)]
+    pub(super) search: SearchOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct SearchOptions {
+    /// Measure the quality and speed of search, and nothing else
+    #[arg(long = "search", requires = "collections")]
+    pub(super) is_wanted: bool,
+    /// Which figures to take
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "questions,like,remembered,answering,filling"
+    )]
+    pub(super) figures: Vec<SearchFigure>,
+    /// The values of LINKWARDEN_MODEL to compare
+    #[arg(long, value_delimiter = ',', default_value = "none,default")]
+    pub(super) models: Vec<String>,
+    /// The size of the library that is timed
+    #[arg(long, default_value_t = 15_000)]
+    pub(super) articles: usize,
+    /// Plain-text files to cut its articles from, each with a title on its first line; by default, Cranfield's abstracts
+    #[arg(long, value_name = "FOLDER")]
+    pub(super) texts: Option<PathBuf>,
+    /// Keep the accounts' tokens and the stores here, and use those of an earlier run
+    #[arg(long, value_name = "FOLDER", requires = "linkwarden_url")]
+    pub(super) keep: Option<PathBuf>,
+    /// A linkwarden-mcp to measure, in place of a new build
+    #[arg(long, value_name = "FILE", requires = "is_wanted")]
+    pub(super) server: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum SearchFigure {
+    /// nDCG@10 on Cranfield
+    Questions,
+    /// The share of a link's five nearest that are in its collection
+    Like,
+    /// Half-remembered links among the first five
+    Remembered,
+    /// Time and memory on a large library that is stored
+    Answering,
+    /// The time to store it
+    Filling,
 }
 
 /// Who does a job.

@@ -37,8 +37,12 @@ pub(super) struct Tap {
 
 impl Tap {
     pub(super) async fn start(url: &str) -> Result<Self> {
+        Self::start_at("127.0.0.1:0", url).await
+    }
+
+    pub(super) async fn start_at(address: &str, url: &str) -> Result<Self> {
         let service = Url::parse(url)?;
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
+        let listener = TcpListener::bind(address).await?;
         let path = service.path().trim_end_matches('/');
         let url = format!("http://{}{path}", listener.local_addr()?);
         let log = Log::default();
