@@ -9,7 +9,6 @@ pub(crate) enum Principal {
     #[default]
     Operator,
     /// The subject of an OAuth access token.
-    #[cfg_attr(not(test), expect(dead_code, reason = "sign-in comes next"))]
     User(String),
 }
 

@@ -13,6 +13,7 @@ mod clock;
 mod command;
 mod dispatch;
 mod mcp;
+mod oauth;
 mod offload;
 mod output;
 mod profile;

@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use crate::{
     Check, Service, Surface, Upstream,
     dispatch::Dispatcher,
+    oauth::check_provider,
     output::printable,
     redact::Redactor,
     service::Verdict,
@@ -69,6 +70,9 @@ async fn examine<S: Service>(environment: &Environment) -> (Vec<Check>, Redactor
     }
     if let (false, Ok(service)) = (has_failure(&checks), dispatcher.service()) {
         checks.extend(service.checks().await);
+    }
+    if let Some(config) = &settings.oauth {
+        checks.extend(check_provider(S::PROFILE, config).await);
     }
     (checks, settings.redactor)
 }

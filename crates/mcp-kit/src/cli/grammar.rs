@@ -169,6 +169,16 @@ fn settings_help(profile: &Profile) -> String {
             "HTTP_ALLOWED_HOSTS",
             "The host names under which HTTP is served",
         ),
+        ("HTTP_PUBLIC_URL", "The address that HTTP clients use"),
+        ("OAUTH_ISSUER", "The provider through which people sign in"),
+        (
+            "OAUTH_USERS",
+            "The subjects or e-mail addresses that may enter",
+        ),
+        (
+            "OAUTH_AUDIENCE",
+            "The tokens' audience, if not the public address",
+        ),
         ("LOG", "debug: a line for each call and request"),
     ];
     let lines: String = [(

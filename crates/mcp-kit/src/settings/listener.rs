@@ -5,21 +5,27 @@ use std::net::{Ipv4Addr, SocketAddr};
 use axum::http::uri::Authority;
 use secrecy::SecretString;
 
-use super::{Environment, SettingsError, error::invalid};
-use crate::redact::Redactor;
+use super::{
+    environment::Environment,
+    error::{SettingsError, invalid},
+    oauth::public_url,
+};
+use crate::{oauth::OAuthConfig, redact::Redactor};
 
-const SHORTEST_TOKEN: usize = 32;
+const MIN_TOKEN_LENGTH: usize = 32;
 const LOOPBACK_NAMES: &str = "localhost,127.0.0.1,[::1]";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Listener {
     pub(crate) address: SocketAddr,
-    pub(crate) token: SecretString,
+    pub(crate) token: Option<SecretString>,
+    pub(crate) oauth: Option<OAuthConfig>,
     pub(crate) allowed_hosts: Vec<Authority>,
 }
 
 pub(super) fn read(
     environment: &Environment,
+    oauth: Option<&OAuthConfig>,
     redactor: &mut Redactor,
 ) -> Result<Option<Listener>, SettingsError> {
     let Some(address) = environment.get("HTTP_ADDR") else {
@@ -33,37 +39,46 @@ pub(super) fn read(
         )
     })?;
 
-    // On loopback too: any program or web page on the machine can reach that.
-    let is_usable = |token: &&str| {
-        token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic())
-    };
-    let token = environment
-        .get("HTTP_TOKEN")
-        .filter(is_usable)
-        .ok_or_else(|| {
+    // Needed on loopback too: any program or web page on the machine can reach that.
+    let token = match environment.get("HTTP_TOKEN") {
+        Some(token) if is_strong(token) => {
+            redactor.add(token);
+            Some(token.into())
+        }
+        None if oauth.is_some() => None,
+        _ => {
             let complaint = format!(
-                "must be set to serve HTTP: {SHORTEST_TOKEN} or more ASCII characters \
-             without spaces. `openssl rand -hex 32` makes one."
+                "must be {MIN_TOKEN_LENGTH} or more ASCII characters without spaces; `openssl rand -hex 32` \
+                 makes one. Serving HTTP needs it, or sign-in through {}.",
+                environment.profile.variable("OAUTH_ISSUER")
             );
-            invalid(environment, "HTTP_TOKEN", complaint)
-        })?;
-    redactor.add(token);
+            return Err(invalid(environment, "HTTP_TOKEN", complaint));
+        }
+    };
 
     let hosts = environment
         .get("HTTP_ALLOWED_HOSTS")
         .unwrap_or(LOOPBACK_NAMES);
-    let allowed_hosts = parse_hosts(hosts).ok_or_else(|| {
+    let mut allowed_hosts = parse_hosts(hosts).ok_or_else(|| {
         invalid(
             environment,
             "HTTP_ALLOWED_HOSTS",
             "must list host names without a scheme or *, such as mcp.example.net,localhost.",
         )
     })?;
+    let public_host =
+        public_url(environment)?.and_then(|url| url.authority().parse::<Authority>().ok());
+    allowed_hosts.extend(public_host);
     Ok(Some(Listener {
         address,
-        token: token.into(),
+        token,
+        oauth: oauth.cloned(),
         allowed_hosts,
     }))
+}
+
+fn is_strong(token: &str) -> bool {
+    token.len() >= MIN_TOKEN_LENGTH && token.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
 fn parse_address(text: &str) -> Option<SocketAddr> {

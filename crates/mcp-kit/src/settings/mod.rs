@@ -5,6 +5,7 @@ mod credentials;
 mod environment;
 mod error;
 mod listener;
+mod oauth;
 #[cfg(test)]
 mod tests;
 mod tls;
@@ -20,6 +21,7 @@ pub(crate) use self::{environment::Environment, error::SettingsError, listener::
 use crate::{
     Profile,
     catalogue::Filter,
+    oauth::OAuthConfig,
     redact::{Redactor, shown},
     upstream::Connection,
 };
@@ -31,6 +33,7 @@ pub(crate) struct Settings {
     pub(crate) filter: Filter,
     pub(crate) elicitation: bool,
     pub(crate) listener: Option<Listener>,
+    pub(crate) oauth: Option<OAuthConfig>,
     pub(crate) redactor: Redactor,
     /// The server's own.
     pub(crate) variables: HashMap<&'static str, String>,
@@ -50,6 +53,7 @@ impl Settings {
         let url = base_url::read(environment, warnings)?;
         let headers = credentials::read(environment, &mut redactor, warnings)?;
         let tls = tls::read(environment, url.as_ref(), warnings)?;
+        let oauth = oauth::read(environment, &tls.extra_roots, warnings)?;
         let lacks_token = environment.profile.token.is_some() && environment.get("TOKEN").is_none();
         let connection = match url {
             Some(url) if !lacks_token => Ok(Connection { url, headers, tls }),
@@ -67,7 +71,7 @@ impl Settings {
             deny: environment.raw("DENY_TOOLS").to_owned(),
         };
         let elicitation = elicitation(environment, warnings)?;
-        let listener = listener::read(environment, &mut redactor)?;
+        let listener = listener::read(environment, oauth.as_ref(), &mut redactor)?;
         let variables = environment.profile.variables.iter();
         let variables = variables
             .filter_map(|&(suffix, _)| Some((suffix, environment.get(suffix)?.to_owned())));
@@ -77,6 +81,7 @@ impl Settings {
             filter,
             elicitation,
             listener,
+            oauth,
             redactor,
         })
     }

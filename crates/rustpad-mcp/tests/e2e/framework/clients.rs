@@ -1,5 +1,7 @@
 //! What real clients send, and what they do with results.
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
 use serde_json::json;
 
@@ -35,9 +37,14 @@ async fn the_waits_of_130_clients_that_vanish_end_with_them() {
         client.post(&call(1, "get_document_changes", wait)).await
     }))
     .await;
-    while pads.open_sockets() < 128 {
-        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
-    }
+    let all_taken = async {
+        while pads.open_sockets() < 128 {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(30), all_taken)
+        .await
+        .unwrap();
 
     drop(streams);
 

@@ -5,6 +5,8 @@ mod clients;
 mod command_line;
 mod dialogs;
 mod http;
+mod oauth;
+mod provider;
 mod raw;
 mod setup;
 mod stdio;
