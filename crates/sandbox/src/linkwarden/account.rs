@@ -90,6 +90,11 @@ impl Account {
         let request = self.prepare(method, path)?;
         send(if body.is_null() {
             request
+        } else if path.ends_with("/migration") {
+            // Before 2.14.0 an import that is declared as JSON fails.
+            request
+                .header(CONTENT_TYPE, "text/plain")
+                .body(body.to_string())
         } else {
             request.json(&body)
         })

@@ -159,7 +159,14 @@ impl Account {
 
     /// Uploads a PDF, PNG, JPEG or HTML file as a new link without a URL or a name, and returns its id.
     pub async fn upload(&self, content_type: &str, file: impl Into<Vec<u8>>) -> Result<Id> {
-        self.upload_at("/archives", content_type, file.into()).await
+        let version = self.get("/config").await?["INSTANCE_VERSION"].take();
+        if !version.as_str().is_some_and(|v| v.starts_with("v2.11.")) {
+            return self.upload_at("/archives", content_type, file.into()).await;
+        }
+        // That release lacks the route, and its web app makes the link first.
+        let link = id_in(&self.post("/links", json!({})).await?)?;
+        self.upload_to(link, content_type, file).await?;
+        Ok(link)
     }
 
     /// Uploads a PDF, PNG, JPEG or HTML file as an archive of a link.

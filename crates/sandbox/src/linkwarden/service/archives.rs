@@ -17,7 +17,7 @@ use super::storage::{Content, Format, UNAVAILABLE};
 use super::users::LOG_IN;
 use super::web::Web;
 use crate::linkwarden::files::JPEG;
-use crate::linkwarden::{Id, Page};
+use crate::linkwarden::{Id, Page, Version};
 use crate::wire::{Request, reply};
 
 const MAX_UPLOAD: usize = 10 << 20;
@@ -122,6 +122,11 @@ pub(super) fn upload(db: &mut Db, call: &Call, id: Id, form: &Form) -> Answer {
     let clashes = (format == Format::Png && image.ends_with("jpeg"))
         || (format == Format::Jpeg && image.ends_with("png"));
     require(!clashes, 400, "PNG or JPEG file already exists.")?;
+    require(
+        format != Format::Html || db.options.version >= Version(2, 12, 0),
+        400,
+        "Error: Only image/jpeg, image/jpg, image/png, application/pdf files are accepted. [file]",
+    )?;
     keep(db, id, format, form.file(format)?.body.clone())
 }
 

@@ -28,7 +28,7 @@ struct Exported<'a, L> {
 }
 
 pub(super) fn export(db: &Db, call: &Call) -> Answer {
-    let mut account = users::record(db, call.me)?;
+    let mut account = users::with_allow_list(db, users::record(db, call.me)?);
     if let Some(columns) = account.as_object_mut() {
         columns.shift_remove("id");
     }

@@ -1,9 +1,10 @@
-//! Importing a browser's bookmarks file, and loading a library directly.
+//! Importing a browser's bookmarks file or a backup, and loading a library directly.
 
 use bytes::Bytes;
 use jiff::Timestamp;
+use serde_json::Value;
 
-use super::answer::{Answer, Call, OVER_QUOTA, Refusal, refusal, require, respond};
+use super::answer::{Answer, Call, OVER_QUOTA, Refusal, items, refusal, require, respond};
 use super::db::{Db, Link, stamp};
 use super::storage::{Content, Format};
 use crate::linkwarden::files::JPEG;
@@ -31,16 +32,73 @@ fn cut(text: &str, units: usize) -> String {
     String::from_utf16_lossy(&text.trim().encode_utf16().take(units).collect::<Vec<_>>())
 }
 
-/// Says "Success." whatever it finds, and keeps `&amp;` and the like in names and descriptions.
-///
-/// Descriptions are read only in the outermost list, so links in folders lose theirs.
+/// Says "Success." whatever it finds.
 pub(super) fn import(db: &mut Db, call: &Call) -> Answer {
+    let data = call.body["data"].as_str().unwrap_or_default();
     match call.body["format"].as_u64() {
-        Some(1) => {}
-        Some(0 | 2..=4) => return Err(refusal(501, "The stand-in imports only bookmarks HTML.")),
-        _ => return Err(Refusal::Silence),
+        Some(0) => import_backup(db, call, data),
+        Some(1) => import_bookmarks(db, call, data),
+        Some(2..=4) => Err(refusal(501, "The stand-in does not import this format.")),
+        _ => Err(Refusal::Silence),
     }
-    let pieces = pieces(call.body["data"].as_str().unwrap_or_default());
+}
+
+/// Makes every collection anew, at the top level. A link without tags or a date ends the import.
+fn import_backup(db: &mut Db, call: &Call, data: &str) -> Answer {
+    let backup: Value = serde_json::from_str(data).map_err(|_| Refusal::Crash)?;
+    let count = items(&backup["collections"])
+        .flat_map(|collection| items(&collection["links"]))
+        .count();
+    require(!db.is_over_quota(call.me, count), 400, OVER_QUOTA)?;
+    let text = |value: &Value, units| cut(value.as_str().unwrap_or_default(), units);
+    for row in items(&backup["collections"]) {
+        let collection = db.add_collection(call.me, &text(&row["name"], 254), None);
+        collection.description = text(&row["description"], 254);
+        if row["color"].is_string() {
+            collection.color = text(&row["color"], 50);
+        }
+        collection.has_folder = true;
+        let collection_id = collection.id;
+        for row in items(&row["links"]) {
+            let url = row["url"].as_str().map(|url| cut(url, 2047));
+            if url
+                .as_ref()
+                .is_some_and(|url| url::Url::parse(url).is_err())
+            {
+                continue;
+            }
+            let date = row["importDate"].as_str().or(row["createdAt"].as_str());
+            let date = date.and_then(|date| date.parse().ok());
+            if date.is_none() || !row["tags"].is_array() {
+                return respond("Success.");
+            }
+            let is_pinned = items(&backup["pinnedLinks"]).any(|pin| pin["url"] == row["url"]);
+            let link = Link {
+                name: text(&row["name"], 254),
+                kind: "url",
+                description: text(&row["description"], 254),
+                url,
+                created_by_id: call.me,
+                collection_id,
+                import_date: date.map(stamp),
+                pinned_by: is_pinned.then_some(call.me).into_iter().collect(),
+                ..Link::default()
+            };
+            let tags: Vec<_> = items(&row["tags"])
+                .map(|tag| text(&tag["name"], 49))
+                .collect();
+            db.add_link(link, tags.iter().map(String::as_str));
+        }
+    }
+    respond("Success.")
+}
+
+/// Keeps `&amp;` and the like in names and descriptions.
+///
+/// A description that follows its link is read only in the outermost list, so links in folders
+/// lose theirs. One inside the anchor is read anywhere.
+fn import_bookmarks(db: &mut Db, call: &Call, data: &str) -> Answer {
+    let pieces = pieces(data);
     require(
         !db.is_over_quota(
             call.me,
@@ -50,10 +108,11 @@ pub(super) fn import(db: &mut Db, call: &Call) -> Answer {
         OVER_QUOTA,
     )?;
     let (mut open, mut heading, mut last_link) = (Vec::<Option<Id>>::new(), None, None);
+    let mut in_anchor = false;
     let mut pieces = pieces.iter().peekable();
     while let Some(piece) = pieces.next() {
         let text = match pieces.peek() {
-            Some(Piece::Text(text)) => cut(&escape_text(text), 254),
+            Some(Piece::Text(text)) => cut(&escape_text(text).replace('\u{a0}', "&nbsp;"), 254),
             _ => String::new(),
         };
         let parent = open.last().copied().flatten();
@@ -75,9 +134,12 @@ pub(super) fn import(db: &mut Db, call: &Call) -> Answer {
         } else if piece.opens("dt") {
             last_link = None;
         } else if piece.opens("a") {
+            in_anchor = true;
             last_link = bookmark(db, call.me, piece, text, parent);
+        } else if piece.closes("a") {
+            in_anchor = false;
         } else if let Some(link) = last_link
-            .filter(|_| piece.opens("dd") && open.len() == 1)
+            .filter(|_| piece.opens("dd") && (in_anchor || open.len() == 1))
             .and_then(|id| db.links.get_mut(id))
         {
             link.description = text;
@@ -100,7 +162,8 @@ fn bookmark(db: &mut Db, me: Id, anchor: &Piece, name: String, parent: Option<Id
         .collect();
     let date = anchor
         .attribute("add_date")
-        .and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok());
+        .and_then(|seconds| seconds.parse::<f64>().ok())
+        .and_then(|seconds| Timestamp::from_millisecond((seconds * 1000.0) as i64).ok());
     let link = Link {
         name,
         kind: "url",

@@ -73,7 +73,9 @@ pub(super) fn create(db: &mut Db, call: &Call, web: &Web) -> Answer {
     )?;
     require(!db.is_over_quota(call.me, 1), 400, OVER_QUOTA)?;
 
-    let page = url.and_then(|url| web.fetch(url));
+    // Before 2.13.1 only HTTPS pages are read here, and the page server has none.
+    let reads_http = db.options.version >= Version(2, 13, 1);
+    let page = url.filter(|_| reads_http).and_then(|url| web.fetch(url));
     let untitled = url.filter(|_| db.options.version >= Version(2, 14, 0));
     let given = body["name"].as_str().filter(|name| !name.is_empty());
     let name = given
@@ -98,7 +100,7 @@ pub(super) fn create(db: &mut Db, call: &Call, web: &Web) -> Answer {
         collection_id,
         ..Link::default()
     };
-    if url.is_some_and(|url| !web.may_fetch(url)) {
+    if db.options.version >= Version(2, 14, 0) && url.is_some_and(|url| !web.may_fetch(url)) {
         link.archives.finish();
     }
     let id = db.add_link(link, tag_names(&body));

@@ -29,7 +29,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::pages::Site;
-use super::{Id, NewLink, Options};
+use super::{Id, NewLink, Options, Version};
 use crate::wire::reply::{self, Reply};
 use crate::wire::{Origin, Request, Service};
 use answer::{Answer, Call, Refusal, refusal};
@@ -104,7 +104,7 @@ impl Linkwarden {
             .ok_or(Refusal::NoSuchRoute)?
             .split('/')
             .collect();
-        let body = match body_of(request, &segments) {
+        let body = match body_of(request, &segments, self.db.lock().options.version) {
             Ok(body) => body,
             Err(answer) => return *answer,
         };
@@ -133,7 +133,7 @@ impl Linkwarden {
 }
 
 /// The parsed body, or the answer that a body gets which cannot be read. Uploads and imports read their own.
-fn body_of(request: &Request, path: &[&str]) -> Result<Value, Box<Answer>> {
+fn body_of(request: &Request, path: &[&str], version: Version) -> Result<Value, Box<Answer>> {
     let body = request.body();
     let is_json = request
         .headers()
@@ -152,6 +152,8 @@ fn body_of(request: &Request, path: &[&str]) -> Result<Value, Box<Answer>> {
             413,
             "Import file exceeds the 10MB size limit.",
         ))),
+        // The route parses what the framework has parsed already.
+        ["v1", "migration"] if is_json && version < Version(2, 14, 0) => Err(Err(Refusal::Crash)),
         ["v1", "migration"] => {
             parsed().map_err(|_| Err(refusal(400, "Invalid request body provided.")))
         }

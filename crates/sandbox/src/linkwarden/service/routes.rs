@@ -22,6 +22,9 @@ pub(super) fn open(
     Some(match (method, path) {
         (_, ["v1", "config"]) => users::config(db),
         ("POST", ["v1", "users"]) => users::register(db, call),
+        ("GET", ["v1", "public", "users", id]) => {
+            parse_id(id).and_then(|id| users::public_profile(db, id))
+        }
         ("POST", ["v1", "session"]) => users::log_in(db, call),
         (_, ["v1", "archives"]) if db.options.version < Version(2, 12, 0) => {
             Err(Refusal::NoSuchRoute)

@@ -13,6 +13,46 @@ use crate::support::extended;
 pub(super) const ADMIN: Id = 1;
 pub(super) const LOG_IN: &str = "You must be logged in.";
 
+/// Fields of an account and of the settings, by the release that brought them.
+const ADDED: [(Version, &str); 5] = [
+    (
+        Version(2, 13, 1),
+        "acceptPromotionalEmails trialEndEmailSent",
+    ),
+    (Version(2, 14, 1), "USER_CONTENT_DOMAIN"),
+    (Version(2, 15, 0), "uuid hasPassword hasOAuthAccount"),
+    (
+        Version(2, 15, 0),
+        "STRIPE_ENABLED STRIPE_BILLING_PORTAL_URL TRIAL_PERIOD_DAYS REQUIRE_CC DEMO DEMO_USERNAME DEMO_PASSWORD GOOGLE_ENABLED",
+    ),
+    (
+        Version(2, 16, 0),
+        "dismissedAnnouncementId MOBILE_APP_REDIRECT_ENABLED",
+    ),
+];
+
+/// `record` without the fields that the instance's version lacks.
+fn of_version(db: &Db, mut record: Value) -> Value {
+    let later = ADDED
+        .iter()
+        .filter(|(since, _)| db.options.version < *since);
+    for name in later.flat_map(|(_, names)| names.split(' ')) {
+        if let Some(fields) = record.as_object_mut() {
+            fields.shift_remove(name);
+        }
+    }
+    record
+}
+
+/// An account as the routes that include its allow list give it, until that was dropped.
+pub(super) fn with_allow_list(db: &Db, record: Value) -> Value {
+    if db.options.version < Version(2, 14, 0) {
+        extended(record, json!({ "whitelistedUsers": [] }))
+    } else {
+        record
+    }
+}
+
 /// Whose token a request carries, as a bearer token or as the session cookie of the web app.
 pub(super) fn authenticate(db: &Db, headers: &HeaderMap) -> Result<Id, Refusal> {
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
@@ -40,12 +80,8 @@ pub(super) fn authenticate(db: &Db, headers: &HeaderMap) -> Result<Id, Refusal> 
 }
 
 pub(super) fn add(db: &mut Db, name: &str, username: &str, password: &str) -> Id {
-    let has_uuid = db.options.version >= Version(2, 15, 0);
     db.users.add(|id| {
-        let mut identity = json!({ "id": id });
-        if has_uuid {
-            identity = extended(identity, json!({ "uuid": format!("5a4db0c5-0000-4000-8000-{id:012}") }));
-        }
+        let identity = json!({ "id": id, "uuid": format!("5a4db0c5-0000-4000-8000-{id:012}") });
         let profile = json!({
             "name": name, "username": username, "email": null, "emailVerified": null, "unverifiedNewEmail": null,
             "image": null, "locale": "en", "parentSubscriptionId": null, "collectionOrder": [], "linksRouteTo": "ORIGINAL",
@@ -100,10 +136,8 @@ pub(super) fn log_in(db: &mut Db, call: &Call) -> Answer {
 
 pub(super) fn record(db: &Db, id: Id) -> Result<Value, Refusal> {
     let user = db.users.get(id).ok_or(Refusal::Crash)?;
-    Ok(extended(
-        &user.record,
-        json!({ "collectionOrder": user.collection_order }),
-    ))
+    let order = json!({ "collectionOrder": user.collection_order });
+    Ok(of_version(db, extended(&user.record, order)))
 }
 
 fn record_with_relations(db: &Db, id: Id, subscription: Value) -> Result<Value, Refusal> {
@@ -118,7 +152,10 @@ fn record_with_relations(db: &Db, id: Id, subscription: Value) -> Result<Value, 
         "dashboardSections": sections.collect::<Value>(), "subscription": subscription,
         "parentSubscription": { "user": {} }, "hasPassword": true, "hasOAuthAccount": false,
     });
-    Ok(extended(record, relations))
+    Ok(with_allow_list(
+        db,
+        of_version(db, extended(record, relations)),
+    ))
 }
 
 pub(super) fn get(db: &Db, call: &Call, id: Id) -> Answer {
@@ -132,6 +169,21 @@ pub(super) fn get(db: &Db, call: &Call, id: Id) -> Answer {
         account = extended(account, json!({ "hasUnIndexedLinks": waiting }));
     }
     respond(account)
+}
+
+pub(super) fn public_profile(db: &Db, id: Id) -> Answer {
+    let (missing, email) = if db.options.version < Version(2, 14, 0) {
+        ("User not found or profile is private.", Some("email"))
+    } else {
+        ("User not found.", None)
+    };
+    let user = db.users.get(id).ok_or_else(|| refusal(404, missing))?;
+    let shown = "id name username image archiveAsScreenshot archiveAsMonolith archiveAsPDF";
+    let fields = shown
+        .split(' ')
+        .chain(email)
+        .map(|name| (name, user.record[name].clone()));
+    respond(fields.collect::<Value>())
 }
 
 /// Takes the switches, and resets the locale and the avatar unless they are sent.
@@ -156,7 +208,7 @@ pub(super) fn config(db: &Db) -> Answer {
     let Version(major, minor, patch) = db.options.version;
     let settings: Value = unset.split(' ').map(|name| (name, Value::Null)).collect();
     respond(extended(
-        settings,
+        of_version(db, settings),
         json!({ "INSTANCE_VERSION": format!("v{major}.{minor}.{patch}") }),
     ))
 }

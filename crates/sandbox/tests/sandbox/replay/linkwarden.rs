@@ -4,38 +4,44 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use sandbox::linkwarden::{Account, Exchange, Options, Page, Pages, StandIn, files};
+use sandbox::linkwarden::{Account, Exchange, Options, Page, Pages, StandIn, Version, files};
 use serde_json::{Value, json};
 
 use super::{difference, lines, names, source, text};
 
 const UNUSED_ROUTE: &str = "a route that the stand-in lacks, since no tool uses it";
 const LAYOUT: &str = "dashboard layouts other than the default, which no tool sets";
-const IMPORT_FORMAT: &str = "follows an import in a format other than bookmarks HTML";
+const IMPORT_FORMAT: &str = "follows an import of Pocket's format, which nothing sends";
 const EQUAL_NAMES: &str = "the database orders equal names at will";
 
 /// Why a line is not played, if it is not.
 fn reason_to_skip(file: &str, number: usize, line: &Value) -> Option<&'static str> {
     let path = text(&line["path"]).trim_start_matches("/api/v1");
     let is_unused = path == "/users"
-        || ["/tokens", "/public", "/preserved", "/worker/"]
-            .iter()
-            .any(|route| path.starts_with(route));
+        || [
+            "/tokens",
+            "/public/collections",
+            "/public/links",
+            "/preserved",
+            "/worker/",
+        ]
+        .iter()
+        .any(|route| path.starts_with(route));
     match (file, number) {
         _ if is_unused => Some(UNUSED_ROUTE),
         ("account", 18..=20) => Some(LAYOUT),
-        ("migration", 7..=14 | 16 | 18 | 19) => Some(IMPORT_FORMAT),
+        ("migration", 18 | 19) => Some(IMPORT_FORMAT),
         ("search-paging-small", 11..=15) => Some(EQUAL_NAMES),
         _ => None,
     }
 }
 
-#[tokio::test]
-async fn the_stand_in_answers_as_the_real_linkwarden_did() -> Result<()> {
+/// Plays a folder of recordings, and counts the lines that were played and skipped.
+async fn replay(folder: &str, version: Version) -> Result<(usize, BTreeMap<&'static str, usize>)> {
     let (mut matched, mut skipped, mut mismatches) = (0, BTreeMap::new(), Vec::new());
-    for name in names("linkwarden")? {
-        let source = source("linkwarden", &name)?;
-        let replay = Replay::start(&source).await?;
+    for name in names(folder)? {
+        let source = source(folder, &name)?;
+        let replay = Replay::start(&source, version).await?;
         let source = source.replace("http://127.0.0.1:8090/", &replay.linkwarden.pages().url(""));
         for (line, number) in lines(&source)?.into_iter().zip(1..) {
             if let Some(reason) = reason_to_skip(&name, number, &line) {
@@ -51,14 +57,28 @@ async fn the_stand_in_answers_as_the_real_linkwarden_did() -> Result<()> {
         }
     }
     assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
+    Ok((matched, skipped))
+}
+
+#[tokio::test]
+async fn the_stand_in_answers_as_the_real_2_11_8_did() -> Result<()> {
     assert_eq!(
-        (matched, skipped),
+        replay("linkwarden-2.11.8", Version(2, 11, 8)).await?,
+        (298, BTreeMap::new())
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_stand_in_answers_as_the_real_linkwarden_did() -> Result<()> {
+    assert_eq!(
+        replay("linkwarden", Version::LATEST).await?,
         (
-            548,
+            579,
             BTreeMap::from([
                 (UNUSED_ROUTE, 9),
                 (LAYOUT, 3),
-                (IMPORT_FORMAT, 11),
+                (IMPORT_FORMAT, 2),
                 (EQUAL_NAMES, 5)
             ])
         )
@@ -68,11 +88,12 @@ async fn the_stand_in_answers_as_the_real_linkwarden_did() -> Result<()> {
 
 struct Replay {
     linkwarden: StandIn,
+    version: Version,
     users: HashMap<&'static str, Account>,
 }
 
 impl Replay {
-    async fn start(source: &str) -> Result<Self> {
+    async fn start(source: &str, version: Version) -> Result<Self> {
         let says = |setting: &str| {
             source
                 .lines()
@@ -85,6 +106,7 @@ impl Replay {
             } else {
                 50
             },
+            version,
             list_route: !says("DISABLE_DEPRECATED_ROUTES=true"),
             meilisearch: says("Meilisearch enabled"),
             max_links: if says("MAX_LINKS_PER_USER=2") {
@@ -110,7 +132,11 @@ impl Replay {
             ("anonymous", with_token("")),
             ("invalid-token", with_token("invalid")),
         ]);
-        Ok(Self { linkwarden, users })
+        Ok(Self {
+            linkwarden,
+            version,
+            users,
+        })
     }
 
     /// How the stand-in's answer differs from the recorded one.
@@ -149,6 +175,10 @@ impl Replay {
         } else if let Ok(json) = serde_json::from_slice(&body) {
             actual["body"] = json;
         }
+        if self.version < Version::LATEST {
+            loosen(&mut recorded["body"]);
+            loosen(&mut actual["body"]);
+        }
         Ok(difference(&comparable(recorded), &comparable(actual)))
     }
 }
@@ -183,6 +213,17 @@ async fn send(account: &Account, line: &Value) -> Result<Exchange> {
             raw.into(),
         )
         .await
+}
+
+/// Older releases word their validation errors otherwise, and list rows in the database's own order.
+fn loosen(body: &mut Value) {
+    match body.get_mut("response") {
+        Some(Value::Array(rows)) => rows.sort_by_key(|row| row["id"].as_i64()),
+        Some(Value::String(error)) if error.starts_with("Error: ") => {
+            *error = error.rsplit(" [").next().unwrap_or_default().to_owned();
+        }
+        _ => {}
+    }
 }
 
 /// Keeps only whether each time is set, and drops what is random, the order of members and the worker's bookkeeping.
