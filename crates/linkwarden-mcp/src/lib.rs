@@ -4,7 +4,6 @@ mod api;
 mod audit;
 mod content;
 mod doctor;
-mod export;
 mod library;
 mod mirror;
 mod prompts;
@@ -15,6 +14,7 @@ mod server;
 mod service;
 mod store;
 mod tools;
+mod transfer;
 mod write;
 
 pub use reading::run_converter;

@@ -13,15 +13,16 @@ use serde::Deserialize;
 use crate::{
     Linkwarden,
     api::{Api, ApiError, LinkId},
-    export::{Export, Format, cursor::Cursor},
     library::{hint, query::Query},
     mirror::{Archives, Search},
+    transfer::export::{Export, Format, cursor::Cursor},
 };
 
-const PAGE_CHARS: usize = 50_000;
+/// With its header a page stays under 30,000 characters. Some clients cut the middle out of more.
+const PAGE_CHARS: usize = 29_000;
 /// A page also ends after this time, since highlights take one request for each link.
 const PAGE_TIME: Duration = Duration::from_secs(15);
-const HIGHLIGHTS_SIDE_BY_SIDE: usize = 4;
+const CONCURRENT_REQUESTS: usize = 4;
 
 pub(crate) struct ExportLinks;
 
@@ -29,7 +30,7 @@ pub(crate) struct ExportLinks;
 pub(crate) struct Input {
     /// As in search_links. Default: every link.
     query: Option<String>,
-    /// markdown has the highlights; html is a bookmarks file for browsers.
+    /// markdown and json have the highlights; html is a bookmarks file for browsers.
     format: Format,
     /// `next_cursor` of the previous page.
     cursor: Option<String>,
@@ -126,7 +127,7 @@ async fn page(
             };
             Ok::<_, ApiError>((index, export.piece(index, highlights)))
         })
-        .buffered(HIGHLIGHTS_SIDE_BY_SIDE);
+        .buffered(CONCURRENT_REQUESTS);
 
     let (mut text, mut room) = (String::new(), call.max_chars(None, PAGE_CHARS));
     while let Some((index, piece)) = pieces.try_next().await? {

@@ -14,6 +14,7 @@ async fn pages(client: &Client, mut arguments: Value) -> Vec<String> {
     let mut pages = Vec::new();
     loop {
         let page = client.call("export_links", arguments.clone()).await.ok();
+        assert!(page.text.chars().count() < 30_000);
         pages.push(page.body().to_owned());
         match page.header("next_cursor") {
             Some(cursor) => arguments["cursor"] = cursor.into(),
@@ -103,6 +104,10 @@ async fn a_users_text_stays_text_in_every_format() -> Result<()> {
         [&json[0]["name"], &json[0]["collection"], &json[1]["name"]],
         ["A & <B>", "<Work>", "=1+1"]
     );
+    assert_eq!(
+        json[0]["highlights"],
+        json!([{"text": "[a](b)", "comment": "*so*", "color": "red", "start": 0, "end": 5}])
+    );
     assert_eq!(json[2]["url"], Value::Null);
     Ok(())
 }
@@ -144,7 +149,7 @@ async fn pages_join_into_the_file_that_the_shell_writes() -> Result<()> {
     let client = client(&account).await?;
     for format in FORMATS {
         let pages = pages(&client, json!({"format": format})).await;
-        assert!(pages.len() > 1 && pages.iter().all(|page| page.chars().count() <= 50_000));
+        assert!(pages.len() > 1);
         assert_eq!(pages.concat(), from_the_shell(&account, format).await?);
     }
 

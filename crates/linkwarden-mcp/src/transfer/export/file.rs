@@ -1,9 +1,4 @@
-//! A set of links as a file, in pieces that can be handed out page by page. Nothing here does I/O.
-
-mod bookmarks;
-pub(crate) mod cursor;
-mod markdown;
-mod records;
+//! The order of an export's links, and which format writes them.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,6 +8,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::{bookmarks, markdown, piece::Piece, records};
 use crate::{
     api::{Collection, CollectionId, Highlight},
     library::{entry::Entry, fold::caseless, tree::Tree},
@@ -30,8 +26,8 @@ pub(crate) enum Format {
 
 /// Links in the order of the file: by collection, and within one, oldest first.
 pub(crate) struct Export<'a> {
-    format: Format,
-    links: Vec<&'a Entry>,
+    pub(super) format: Format,
+    pub(super) links: Vec<&'a Entry>,
     /// For each collection, the way down to it from the top.
     folders: HashMap<CollectionId, Vec<&'a Collection>>,
     /// How many links a bookmarks file cannot hold, because they have no URL.
@@ -68,7 +64,7 @@ impl<'a> Export<'a> {
 
     /// Whether [`Export::piece`] shows highlights.
     pub(crate) fn shows_highlights(&self) -> bool {
-        self.format == Format::Markdown
+        matches!(self.format, Format::Markdown | Format::Json)
     }
 
     /// The text of the link at `index`, with whatever leads up to it. The piece after the last
@@ -85,48 +81,18 @@ impl<'a> Export<'a> {
             folders: self.folders_of(link),
             previous_folders: self.folders_of(previous),
         };
+        highlights.sort_by_key(|highlight| highlight.start_offset);
         match self.format {
-            Format::Markdown => {
-                highlights.sort_by_key(|highlight| highlight.start_offset);
-                markdown::piece(&piece, &highlights)
-            }
+            Format::Markdown => markdown::piece(&piece, &highlights),
             Format::Html => bookmarks::piece(&piece),
             Format::Csv => records::csv_piece(&piece),
-            Format::Json => records::json_piece(&piece),
+            Format::Json => records::json_piece(&piece, &highlights),
         }
     }
 
-    fn folders_of(&self, link: Option<&Entry>) -> &[&'a Collection] {
+    pub(super) fn folders_of(&self, link: Option<&Entry>) -> &[&'a Collection] {
         link.and_then(|link| self.folders.get(&link.collection_id))
             .map_or(&[], Vec::as_slice)
-    }
-}
-
-/// What a format needs to write one piece.
-struct Piece<'a> {
-    is_first: bool,
-    /// Absent at the end of the file.
-    link: Option<&'a Entry>,
-    folders: &'a [&'a Collection],
-    previous_folders: &'a [&'a Collection],
-}
-
-impl Piece<'_> {
-    fn path(&self) -> String {
-        self.folders
-            .iter()
-            .map(|folder| folder.name.as_str())
-            .collect::<Vec<_>>()
-            .join("/")
-    }
-
-    /// How many folders this link shares with the one before.
-    fn common_depth(&self) -> usize {
-        self.folders
-            .iter()
-            .zip(self.previous_folders)
-            .take_while(|(a, b)| a.id == b.id)
-            .count()
     }
 }
 
@@ -155,8 +121,4 @@ fn ranks(folders: &HashMap<CollectionId, Vec<&Collection>>) -> HashMap<Collectio
         .enumerate()
         .map(|(rank, (&id, _))| (id, rank))
         .collect()
-}
-
-fn tag_names(link: &Entry) -> Vec<&str> {
-    link.tags.iter().map(|tag| &*tag.name).collect()
 }

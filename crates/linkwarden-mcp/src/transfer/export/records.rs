@@ -1,10 +1,12 @@
-//! Links as rows of CSV, or as a JSON array. Both have the same fields.
+//! Links as rows of CSV, or as a JSON array. Only JSON has the highlights.
 
 use std::borrow::Cow;
 
+use csv::{QuoteStyle, Terminator, WriterBuilder};
 use serde_json::json;
 
-use super::{Piece, tag_names};
+use super::piece::{Piece, tag_names};
+use crate::api::Highlight;
 
 const COLUMNS: [&str; 8] = [
     "id",
@@ -17,11 +19,11 @@ const COLUMNS: [&str; 8] = [
     "pinned",
 ];
 
-pub(super) fn json_piece(piece: &Piece<'_>) -> String {
+pub(super) fn json_piece(piece: &Piece<'_>, highlights: &[Highlight]) -> String {
     let Some(link) = piece.link else {
         return if piece.is_first { "[]\n" } else { "\n]\n" }.to_owned();
     };
-    let record = json!({
+    let mut record = json!({
         "id": link.id,
         "name": link.name,
         "url": link.url,
@@ -31,6 +33,22 @@ pub(super) fn json_piece(piece: &Piece<'_>) -> String {
         "saved": link.saved,
         "pinned": link.pinned,
     });
+    if let Some(fields) = record.as_object_mut() {
+        let names: Vec<_> = piece.folders.iter().map(|folder| &folder.name).collect();
+        // The path alone would read as one level more.
+        if names.iter().any(|name| name.contains('/')) {
+            fields.insert("collection_path".to_owned(), json!(names));
+        }
+        if !highlights.is_empty() {
+            let rows = highlights.iter().map(|highlight| {
+                json!({
+                    "text": highlight.text, "comment": highlight.comment, "color": highlight.color,
+                    "start": highlight.start_offset, "end": highlight.end_offset,
+                })
+            });
+            fields.insert("highlights".to_owned(), rows.collect());
+        }
+    }
     format!("{}\n{record}", if piece.is_first { "[" } else { "," })
 }
 
@@ -57,10 +75,14 @@ pub(super) fn csv_piece(piece: &Piece<'_>) -> String {
 
 /// Every cell is quoted, since a spreadsheet may split an unquoted one at a semicolon too.
 fn csv_row(cells: [&str; COLUMNS.len()]) -> String {
-    cells
-        .map(|cell| format!("\"{}\"", inert(cell).replace('"', "\"\"")))
-        .join(",")
-        + "\r\n"
+    let mut writer = WriterBuilder::new()
+        .quote_style(QuoteStyle::Always)
+        .terminator(Terminator::CRLF)
+        .from_writer(Vec::new());
+    let written = writer.write_record(cells.map(inert).iter().map(|cell| cell.as_bytes()));
+    // Writing text to memory cannot fail.
+    let row = written.ok().and_then(|()| writer.into_inner().ok());
+    String::from_utf8_lossy(&row.unwrap_or_default()).into_owned()
 }
 
 /// A spreadsheet runs a cell that starts like a formula, even a quoted one.

@@ -3,7 +3,7 @@
 use jiff::tz::Offset;
 use url::Url;
 
-use super::{Piece, tag_names};
+use super::piece::{Piece, tag_names};
 use crate::{api::Highlight, library::entry::Entry};
 
 pub(super) fn piece(piece: &Piece<'_>, highlights: &[Highlight]) -> String {

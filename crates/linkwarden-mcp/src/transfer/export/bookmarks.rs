@@ -4,7 +4,7 @@
 
 use html_escape::encode_double_quoted_attribute;
 
-use super::{Piece, tag_names};
+use super::piece::{Piece, tag_names};
 
 /// The policy keeps a saved `javascript:` address from running when the file is opened as a page.
 const HEAD: &str = r#"<!DOCTYPE NETSCAPE-Bookmark-file-1>

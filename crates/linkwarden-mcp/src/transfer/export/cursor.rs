@@ -5,7 +5,7 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use super::Export;
+use super::file::Export;
 use crate::api::LinkId;
 
 /// A place in an export, with what is needed to tell that the pages before it still hold.
