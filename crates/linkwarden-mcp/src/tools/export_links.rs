@@ -6,7 +6,7 @@ use std::{
 };
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use mcp_kit::{Call, Document, Slice, Spec, Surface, Tool, ToolError};
+use mcp_kit::{Call, Document, Spec, Surface, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -129,10 +129,12 @@ async fn page(
         })
         .buffered(CONCURRENT_REQUESTS);
 
+    // In bytes, which is what those clients count.
     let (mut text, mut room) = (String::new(), call.max_chars(None, PAGE_CHARS));
     while let Some((index, piece)) = pieces.try_next().await? {
-        let part = Slice::of(&piece, skip, room).map_err(|_| stale_cursor())?;
-        let fits = part.end == part.total;
+        let part = call.slice(&piece, skip, None, PAGE_CHARS);
+        let part = part.map_err(|_| stale_cursor())?;
+        let fits = part.end == part.total && part.text.len() <= room;
         let is_late = export.shows_highlights()
             && call.surface() != Surface::CommandLine
             && started.elapsed() > PAGE_TIME;
@@ -140,10 +142,10 @@ async fn page(
             return Ok((text, Some((index, 0))));
         }
         text += part.text;
-        if !fits {
+        if part.end < part.total {
             return Ok((text, Some((index, part.end))));
         }
-        room -= part.end - part.offset;
+        room = room.saturating_sub(part.text.len());
         skip = 0;
         call.progress(index, Some(total), "Exporting");
     }
