@@ -17,6 +17,7 @@ pub(crate) const NULL_COUNTS: &str = "x-null-counts";
 
 /// Marks an optional argument whose `""` or `[]` is a value, not a placeholder for "unset":
 /// `#[schemars(transform = mcp_kit::empty_counts)]`. A `0` counts wherever the minimum allows it.
+/// Beside a plain placeholder, a marked argument's `""`, `[]` or `0` is one too.
 pub fn empty_counts(schema: &mut Schema) {
     schema.insert(EMPTY_COUNTS.to_owned(), true.into());
 }

@@ -73,10 +73,18 @@ fn conform_object(mut given: Object, rules: &Object) -> Result<Object, Problem> 
         };
         return Err(Problem::new(complaint).within(format!(".{}", one_line(unknown, ECHO_CHARS))));
     }
+    // A model that fills one unused argument with an empty value fills them all.
+    let has_placeholder = schema::properties(rules).any(|(name, rule)| {
+        !schema::is_required(rules, name)
+            && given.get(name).is_some_and(|v| is_placeholder(v, rule))
+    });
     let mut conformed = Object::new();
     for (name, rule) in schema::properties(rules) {
         let value = conform_property(given.remove(name), rule, schema::is_required(rules, name));
-        if let Some(value) = value.map_err(|problem| problem.within(format!(".{name}")))? {
+        let value = value.map_err(|problem| problem.within(format!(".{name}")))?;
+        let is_unset =
+            |value: &Value| has_placeholder && rule.contains_key(EMPTY_COUNTS) && is_empty(value);
+        if let Some(value) = value.filter(|value| !is_unset(value)) {
             conformed.insert(name.to_owned(), value);
         }
     }
@@ -106,6 +114,10 @@ fn conform_property(
         return Ok(None);
     }
     check_bounds(&value, rule).map(|()| Some(value))
+}
+
+fn is_empty(value: &Value) -> bool {
+    *value == "" || *value == 0 || value.as_array().is_some_and(Vec::is_empty)
 }
 
 fn is_placeholder(value: &Value, rule: &Object) -> bool {
