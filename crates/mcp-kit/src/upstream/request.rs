@@ -106,6 +106,11 @@ impl Request {
         Self { deadline, ..self }
     }
 
+    /// Whether it can change something.
+    pub fn is_write(&self) -> bool {
+        self.method != Method::GET
+    }
+
     /// Sends it and reads the whole reply.
     pub async fn send(self) -> Result<Response, HttpError> {
         self.within_deadline(self.retrying(|| async { self.collect(self.open().await?).await }))
