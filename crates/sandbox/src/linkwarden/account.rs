@@ -4,9 +4,10 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use reqwest::header::{ACCEPT_ENCODING, CONTENT_TYPE};
 use reqwest::{Method, RequestBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Id, Instance, Page, Pages};
+use crate::support::fresh_name;
 
 /// A user of a stand-in or of the real service. Its requests go around the stand-in's wire.
 ///
@@ -118,7 +119,7 @@ impl Account {
 
     /// Posts a file as the multipart field `file`.
     pub async fn post_file(&self, path: &str, file: &Page) -> Result<Exchange> {
-        let boundary = crate::support::fresh_name();
+        let boundary = fresh_name();
         let head = format!(
             "--{boundary}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"file\"\r\nContent-Type: {}\r\n\r\n",
             file.content_type
@@ -177,4 +178,43 @@ async fn send(request: RequestBuilder) -> Result<Exchange> {
         content_type,
         body: reply.bytes().await?,
     })
+}
+
+impl Instance {
+    /// A newly registered account, which is never the administrator of a stand-in.
+    pub async fn account(&self) -> Result<Account> {
+        self.account_named("Test", &fresh_name()).await
+    }
+
+    /// A newly registered account with this name and user name.
+    pub async fn account_named(&self, name: &str, username: &str) -> Result<Account> {
+        let visitor = Account {
+            id: 0,
+            token: String::new(),
+            instance: self.clone(),
+        };
+        let credentials = json!({ "name": name, "username": username, "password": fresh_name(), "sessionName": "test" });
+        let id = id_in(&visitor.post("/users", credentials.clone()).await?)?;
+        let session = visitor.post("/session", credentials).await?;
+        let token = session["token"]
+            .as_str()
+            .context("logging in gave no token")?
+            .to_owned();
+        Ok(Account {
+            id,
+            token,
+            ..visitor
+        })
+    }
+
+    /// The account that an earlier run has this token of.
+    pub async fn account_with(&self, token: &str) -> Result<Account> {
+        let unknown = Account {
+            id: 0,
+            token: token.to_owned(),
+            instance: self.clone(),
+        };
+        let id = id_in(&unknown.get("/users/me").await?)?;
+        Ok(Account { id, ..unknown })
+    }
 }

@@ -5,54 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::instance::Shared;
 use super::service::Linkwarden;
-use super::{Account, Instance, Pages, Shared};
-use crate::support::http_client;
+use super::{Account, Instance, Options, Pages, Version};
+use crate::support::{http_client, real_url};
 use crate::wire::{Server, Wire};
-
-/// A Linkwarden release: major, minor and patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version(pub u32, pub u32, pub u32);
-
-impl Version {
-    /// The oldest release that the stand-in can be.
-    pub const OLDEST: Self = Self(2, 11, 6);
-    /// The release that the recordings were made with.
-    pub const LATEST: Self = Self(2, 16, 1);
-}
-
-/// How a stand-in is set up.
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
-    /// Rows in a page of links or tags.
-    pub page_size: usize,
-    /// Whether the deprecated `GET /links` is on.
-    pub list_route: bool,
-    /// Whether text searches go through Meilisearch, which knows a link only after [`StandIn::index`].
-    pub meilisearch: bool,
-    /// Decides which routes and fields there are.
-    pub version: Version,
-    /// How many links one user may create.
-    pub max_links: usize,
-    /// Whether loopback pages may be fetched. On a default real server they may not.
-    pub private_network: bool,
-    /// Empty, or the path that a proxy serves it under.
-    pub sub_path: &'static str,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            page_size: 50,
-            list_route: true,
-            meilisearch: false,
-            version: Version::LATEST,
-            max_links: 30_000,
-            private_network: true,
-            sub_path: "",
-        }
-    }
-}
 
 /// A Linkwarden that is never the real one, whatever the environment says. It is an [`Instance`] with switches.
 ///
@@ -61,6 +18,16 @@ pub struct StandIn {
     pub(super) instance: Instance,
     service: Arc<Linkwarden>,
     wire: Arc<Wire>,
+}
+
+impl Instance {
+    /// The real service if `LINKWARDEN_TEST_URL` is set, and otherwise a new stand-in.
+    pub fn start() -> Result<Self> {
+        match real_url("LINKWARDEN_TEST_URL") {
+            Some(url) => Self::at(&url),
+            None => Ok(StandIn::start(Options::default())?.instance),
+        }
+    }
 }
 
 impl Deref for StandIn {

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
-use super::server::{Background, accept_each, listen};
+use super::listener::{Background, accept_each, listen};
 
 const CHUNK: usize = 256 * 1024;
 const CHUNKS_IN_FLIGHT: usize = 256;

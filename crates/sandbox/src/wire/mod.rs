@@ -3,6 +3,7 @@
 mod delay;
 mod fault;
 mod hold;
+mod listener;
 pub(crate) mod reply;
 mod server;
 

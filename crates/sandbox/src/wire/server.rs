@@ -1,7 +1,6 @@
 //! Serves a stand-in on two loopback ports: one behind the [`Wire`], one direct for the sandbox's helpers.
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,9 +16,10 @@ use hyper_util::rt::TokioIo;
 use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, Interest};
 use tokio::net::TcpStream;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::CancellationToken;
 
 use super::fault::Reset;
+use super::listener::{Background, accept_each, listen};
 use super::reply::{self, Reply};
 use super::{Action, Seen, Wire, delay};
 
@@ -111,53 +111,6 @@ impl Server {
             wire,
             _background: Background::run(doors)?,
         })
-    }
-}
-
-/// A thread of its own, so that a stand-in answers even while the test that started it blocks.
-pub(super) struct Background {
-    _stop: DropGuard,
-}
-
-impl Background {
-    pub(super) fn run(work: impl Future + Send + 'static) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let stop = CancellationToken::new();
-        let guard = stop.clone().drop_guard();
-        std::thread::Builder::new()
-            .name("sandbox".to_owned())
-            .spawn(move || {
-                runtime.block_on(stop.run_until_cancelled(work));
-            })?;
-        Ok(Self { _stop: guard })
-    }
-}
-
-/// A free loopback port and its base URL.
-pub(super) fn listen() -> Result<(TcpListener, String)> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-    listener.set_nonblocking(true)?;
-    let url = format!("http://{}", listener.local_addr()?);
-    Ok((listener, url))
-}
-
-pub(super) async fn accept_each<F>(
-    listener: TcpListener,
-    handle: impl Fn(TcpStream) -> F,
-) -> io::Result<()>
-where
-    F: Future<Output = io::Result<()>> + Send + 'static,
-{
-    let listener = tokio::net::TcpListener::from_std(listener)?;
-    loop {
-        // A connection that fails this early concerns only its own client.
-        if let Ok((stream, _)) = listener.accept().await
-            && stream.set_nodelay(true).is_ok()
-        {
-            tokio::spawn(handle(stream));
-        }
     }
 }
 

@@ -8,12 +8,13 @@ use super::answer::{
     Answer, Call, DENIED, NOT_ACCESSIBLE, Refusal, id_of, items, refusal, require, respond,
 };
 use super::collections::destination;
-use super::db::{Db, Link, now};
+use super::db::{Db, Link};
 use super::links::{may_delete, respond_with_link};
 use super::rows::Shape;
 use super::schema::Kind::{List, Number, Optional};
 use super::schema::validate;
 use super::storage::{Content, Format, UNAVAILABLE};
+use super::time::now;
 use super::users::LOG_IN;
 use super::web::Web;
 use crate::linkwarden::files::JPEG;

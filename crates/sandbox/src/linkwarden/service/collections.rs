@@ -6,9 +6,10 @@ use super::answer::{
     Answer, Call, NOT_ACCESSIBLE, Refusal, id_of, items, merge_into, refusal, require, respond,
     text_of,
 };
-use super::db::{Collection, Db, Member, Times, now};
+use super::db::{Collection, Db, Member};
 use super::schema::Kind::{Flag, List, Nullable, Number, Optional, Record, Text};
 use super::schema::{Fields, validate};
+use super::time::{Times, now};
 use crate::linkwarden::{Id, Rights, Version};
 use crate::support::extended;
 

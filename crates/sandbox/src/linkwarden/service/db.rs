@@ -1,43 +1,14 @@
 //! The stand-in's tables, with the indexes that keep a large library quick.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::meilisearch::Document;
+use super::document::Document;
 use super::storage::Archives;
+use super::time::{Stamp, Times, now};
 use crate::linkwarden::{Id, Options, Rights};
-
-/// A time as Linkwarden writes it, formatted once.
-pub(super) type Stamp = Arc<str>;
-
-pub(super) fn stamp(time: Timestamp) -> Stamp {
-    format!("{time:.3}").into()
-}
-
-pub(super) fn now() -> Stamp {
-    stamp(Timestamp::now())
-}
-
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Times {
-    pub(super) created_at: Stamp,
-    pub(super) updated_at: Stamp,
-}
-
-impl Default for Times {
-    fn default() -> Self {
-        let now = now();
-        Self {
-            created_at: now.clone(),
-            updated_at: now,
-        }
-    }
-}
 
 /// Rows by id. Ids are never used twice.
 pub(super) struct Table<T> {

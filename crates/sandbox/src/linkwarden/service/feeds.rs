@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::answer::{Answer, Call, DENIED, Refusal, id_of, refusal, require, respond, text_of};
 use super::collections::destination;
-use super::db::{Db, Feed, Link, Times, stamp};
+use super::db::{Db, Feed, Link};
 use super::schema::Kind::{Number, Optional, Text, Url};
 use super::schema::{Fields, validate};
+use super::time::{Times, stamp};
 use super::web::Web;
 use crate::linkwarden::markup::{between, text_content};
 use crate::linkwarden::{Id, Version};

@@ -1,9 +1,10 @@
 //! Highlights, whose offsets and colours nothing checks.
 
 use super::answer::{Answer, Call, Refusal, id_of, merge_into, require, respond, text_of};
-use super::db::{Db, Highlight, Times, now};
+use super::db::{Db, Highlight};
 use super::schema::Kind::{Nullable, Number, Text};
 use super::schema::{Fields, validate};
+use super::time::{Times, now};
 use crate::linkwarden::Id;
 
 const UPSERT: Fields = &[

@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::answer::{Answer, Call, OVER_QUOTA, Refusal, items, refusal, require, respond};
-use super::db::{Db, Link, stamp};
+use super::db::{Db, Link};
 use super::storage::{Content, Format};
+use super::time::stamp;
 use crate::linkwarden::files::JPEG;
 use crate::linkwarden::markup::{Piece, escape_text, pieces};
 use crate::linkwarden::{Id, NewLink};

@@ -7,10 +7,11 @@ use super::answer::{
     respond, text_of,
 };
 use super::collections::destination;
-use super::db::{Db, Link, now};
+use super::db::{Db, Link};
 use super::rows::{LinkRow, Shape};
 use super::schema::Kind::{self, List, Nullable, Number, OneOf, Optional, Record, Text, Url};
 use super::schema::{Fields, validate};
+use super::time::now;
 use super::web::Web;
 use crate::linkwarden::{Id, Version};
 

@@ -1,27 +1,16 @@
 //! An approximation of text search with Meilisearch: what matches and what is cut off, with a crude ranking.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
-use super::db::{Db, Link, now, stamp};
-use super::search::sort_links;
+use super::db::{Db, Link};
+use super::document::Document;
+use super::matching::sort_links;
+use super::time::{now, stamp};
 use crate::linkwarden::Id;
-use crate::linkwarden::article::Article;
 
 const MAX_HITS: usize = 1000;
-
-/// A link as it was when it was last indexed.
-pub(super) struct Document {
-    readers: Vec<Id>,
-    pinned_by: BTreeSet<Id>,
-    is_public: bool,
-    /// By the name of the filter that compares them; the nameless ones are only searched.
-    fields: Vec<(&'static str, String)>,
-    article: Option<Arc<Article>>,
-    words: OnceLock<BTreeSet<String>>,
-}
 
 fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|char: char| !char.is_alphanumeric())

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::db::{Collection, Link, Stamp, now};
+use super::time::{Stamp, now};
 use crate::linkwarden::Id;
 use crate::linkwarden::article::Article;
-use crate::linkwarden::files::pdf;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Format {
@@ -37,7 +36,7 @@ impl Format {
         }
     }
 
-    fn path(self, collection: Id, link: Id) -> String {
+    pub(super) fn path(self, collection: Id, link: Id) -> String {
         let suffix = match self {
             Self::Png => ".png",
             Self::Jpeg => ".jpeg",
@@ -58,10 +57,10 @@ pub(super) enum Content {
     Printed(Arc<Article>),
 }
 
-struct File {
+pub(super) struct File {
     /// The collection in whose folder it lies.
-    folder: Id,
-    content: Content,
+    pub(super) folder: Id,
+    pub(super) content: Content,
 }
 
 /// Each column is null while waiting, then a path or [`UNAVAILABLE`].
@@ -76,7 +75,7 @@ pub(super) struct Archives {
     /// The source of `textContent`, which outlives the files.
     pub(super) article: Option<Arc<Article>>,
     pub(super) meta_description: Option<String>,
-    files: BTreeMap<Format, File>,
+    pub(super) files: BTreeMap<Format, File>,
 }
 
 pub(super) const UNAVAILABLE: &str = "unavailable";
@@ -119,50 +118,5 @@ impl Archives {
                 .get_or_insert_with(|| UNAVAILABLE.to_owned());
         }
         self.last_preserved = Some(now());
-    }
-}
-
-impl Link {
-    pub(super) fn store(&mut self, format: Format, content: Content) {
-        if let Content::Readable(article) = &content {
-            self.archives.article = Some(article.clone());
-        }
-        *self.archives.column(format) = Some(format.path(self.collection_id, self.id));
-        self.archives.files.insert(
-            format,
-            File {
-                folder: self.collection_id,
-                content,
-            },
-        );
-    }
-
-    /// A file, which is looked for only in the folder of the link's present collection.
-    pub(super) fn file(&self, format: Format) -> Option<Bytes> {
-        let file = self
-            .archives
-            .files
-            .get(&format)
-            .filter(|file| file.folder == self.collection_id)?;
-        Some(match &file.content {
-            Content::Bytes(bytes) => bytes.clone(),
-            Content::Readable(article) => article.readable().to_string().into(),
-            Content::Printed(article) => pdf(&article.text()).into(),
-        })
-    }
-
-    /// Files stay behind where the target has no folder for them. The columns keep their old paths either way.
-    pub(super) fn move_to(&mut self, target: &Collection) {
-        for (format, file) in &mut self.archives.files {
-            let has_folder = if *format == Format::Preview {
-                target.has_preview_folder
-            } else {
-                target.has_folder
-            };
-            if has_folder && file.folder == self.collection_id {
-                file.folder = target.id;
-            }
-        }
-        self.collection_id = target.id;
     }
 }

@@ -8,11 +8,12 @@ use super::answer::{
     Answer, Call, DENIED, Refusal, id_of, items, refusal, require, respond, respond_with_data,
     text_of,
 };
-use super::db::{Db, TAG_SETTINGS, Tag, now};
+use super::db::{Db, TAG_SETTINGS, Tag};
+use super::matching::Pattern;
 use super::rows::{Each, TagRow};
 use super::schema::Kind::{Flag, Ids, List, Nullable, Record, Text};
 use super::schema::{Fields, validate};
-use super::search::Pattern;
+use super::time::now;
 use crate::linkwarden::{Id, Version};
 
 const UPSERT: Fields = &[(

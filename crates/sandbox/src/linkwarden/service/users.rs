@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::answer::{
     Answer, Call, DENIED, Refusal, plain_json, refusal, require, respond, text_of,
 };
-use super::db::{Db, Times, User};
+use super::db::{Db, User};
+use super::time::Times;
 use crate::linkwarden::{Id, Version};
 use crate::support::extended;
 

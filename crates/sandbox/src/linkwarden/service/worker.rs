@@ -6,8 +6,9 @@ use bytes::Bytes;
 use serde_json::json;
 
 use super::answer::{Answer, Call, require, respond_with_data};
-use super::db::{Db, Link, now};
+use super::db::{Db, Link};
 use super::storage::{Content, Format, UNAVAILABLE};
+use super::time::now;
 use super::users::ADMIN;
 use super::web::Web;
 use crate::linkwarden::article::Article;
