@@ -1,6 +1,7 @@
 //! The benchmark: every tool, on every surface, beside a peer and the bare upstream requests.
 //!
-//! `pads` and `links` declare rows, `measure` runs one, and `report` and `goals` print the figures.
+//! `jobs` has the whole jobs, and `search` the quality of search. For single calls, `pads` and `links`
+//! declare rows, `measure` runs one, and `report` and `goals` print the figures.
 
 #![expect(
     clippy::indexing_slicing,
@@ -12,6 +13,7 @@ mod collections;
 mod figures;
 mod floor;
 mod goals;
+mod jobs;
 mod links;
 mod measure;
 mod options;
@@ -40,6 +42,9 @@ pub(crate) async fn run(options: Options) -> Result<()> {
     let servers = Servers::build(Build::Release)?;
     let rustpad = Subject::new("RUSTPAD", servers.rustpad, &options.rustpad_peer);
     let linkwarden = Subject::new("LINKWARDEN", servers.linkwarden, &options.linkwarden_peer);
+    if options.jobs {
+        return jobs::run(&options, &linkwarden).await;
+    }
     rustpad.ensure_covered(pads::tools()).await?;
     linkwarden.ensure_covered(links::tools()).await?;
 

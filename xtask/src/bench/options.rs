@@ -13,6 +13,9 @@ pub(crate) struct Options {
     /// The libraries' sizes. Each has a third as many tags
     #[arg(long, value_delimiter = ',', default_value = "500,3000,15000,30000")]
     pub(super) links: Vec<usize>,
+    /// Measure whole jobs on libraries of real text, and nothing else
+    #[arg(long, requires = "collections")]
+    pub(super) jobs: bool,
     /// A folder of gzipped editing traces, for pads with a long history
     #[arg(long, value_name = "FOLDER")]
     pub(super) traces: Option<PathBuf>,

@@ -5,7 +5,7 @@ use sandbox::linkwarden::NewLink;
 use serde_json::{Value, json};
 
 use super::{
-    library::{Library, PASSAGE, Row, SCRATCH_TAGS, fresh_name, id_of, pages},
+    library::{Library, PASSAGE, Row, SCRATCH_TAGS, fresh_name, highlight, id_of, pages},
     writes::{BULK, edited, tag_search, update},
 };
 use crate::bench::{
@@ -121,10 +121,6 @@ pub(super) fn on_mess() -> Vec<Row> {
             .goals(goals::MERGE_DUPLICATES),
     ];
     rows.map(|row| row.extra().cold()).into()
-}
-
-fn highlight(link: i64) -> Value {
-    json!({"linkId": link, "startOffset": 6, "endOffset": 6 + PASSAGE.len(), "text": PASSAGE, "color": "yellow"})
 }
 
 async fn messy_tags(library: &Library) -> Result<Job> {

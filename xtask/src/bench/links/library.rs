@@ -1,6 +1,10 @@
 //! A seeded account, and the scratch records that rows add to it and that are removed again.
 
-use std::{collections::BTreeSet, fs, path::PathBuf};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs,
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result};
 use sandbox::{
@@ -20,43 +24,43 @@ use crate::{
 };
 
 /// The title of the oldest link, the only one that is sure to be archived.
-pub(super) const ARTICLE: &str = "A field guide to the quokka";
+pub(in crate::bench) const ARTICLE: &str = "A field guide to the quokka";
 /// A passage of its article, and of no other.
-pub(super) const PASSAGE: &str = "marsupials doze through the afternoon";
+pub(in crate::bench) const PASSAGE: &str = "marsupials doze through the afternoon";
 /// The commonest word, which is also a tag and a collection.
-pub(super) const SUBJECT: &str = "design";
+pub(in crate::bench) const SUBJECT: &str = "design";
 /// What the name of every scratch record starts with.
 const SCRATCH: &str = "zzbench";
-pub(super) const SCRATCH_TAGS: &str = "/tags?search=zzbench";
+pub(in crate::bench) const SCRATCH_TAGS: &str = "/tags?search=zzbench";
 
-pub(super) type Row = row::Row<Library>;
+pub(in crate::bench) type Row = row::Row<Library>;
 
 /// The administrator's view of an instance.
-pub(super) struct Administrator {
-    pub(super) url: String,
-    pub(super) token: String,
+pub(in crate::bench) struct Administrator {
+    pub(in crate::bench) url: String,
+    pub(in crate::bench) token: String,
 }
 
-pub(super) struct Library {
-    pub(super) account: Account,
+pub(in crate::bench) struct Library {
+    pub(in crate::bench) account: Account,
     link_ids: OnceCell<Vec<Id>>,
     tag_ids: OnceCell<Vec<Id>>,
 }
 
 /// New links in a new collection. They all have the tag, and nothing else does.
-pub(super) struct Scratch {
-    pub(super) collection: Id,
-    pub(super) ids: Vec<Id>,
+pub(in crate::bench) struct Scratch {
+    pub(in crate::bench) collection: Id,
+    pub(in crate::bench) ids: Vec<Id>,
     /// The first link.
-    pub(super) id: Id,
+    pub(in crate::bench) id: Id,
     /// The name of the collection, the links and the tag.
-    pub(super) name: String,
+    pub(in crate::bench) name: String,
     /// The path that lists the links.
-    pub(super) list: String,
+    pub(in crate::bench) list: String,
 }
 
 /// A name that nothing has yet.
-pub(super) fn fresh_name() -> String {
+pub(in crate::bench) fn fresh_name() -> String {
     format!("{SCRATCH}{:08x}", fastrand::u32(..))
 }
 
@@ -69,13 +73,29 @@ impl Library {
         }
     }
 
-    pub(super) async fn empty(instance: Instance) -> Result<Self> {
+    pub(in crate::bench) async fn empty(instance: Instance) -> Result<Self> {
         Ok(Self::of(instance.account().await?))
     }
 
-    /// Seeding a real instance takes minutes, so its account's token is kept for the next run.
-    pub(super) async fn seeded(instance: Instance, links: usize) -> Result<Self> {
-        let kept = token_file(&instance, links);
+    /// Generated links, with the mess of years.
+    pub(in crate::bench) async fn seeded(instance: Instance, links: usize) -> Result<Self> {
+        let size = Size {
+            links: links.saturating_sub(1),
+            tags: links / 3,
+        };
+        let fill =
+            async |account: &Account| account.import(&large_library(size, 1)).await.map(drop);
+        Self::filled(instance, &links.to_string(), fill).await
+    }
+
+    /// The one article, and then what `fill` adds. Seeding a real instance takes minutes, so the
+    /// account's token is kept under `name` for the next run.
+    pub(in crate::bench) async fn filled(
+        instance: Instance,
+        name: &str,
+        fill: impl AsyncFnOnce(&Account) -> Result<()>,
+    ) -> Result<Self> {
+        let kept = token_file(&instance, name);
         if let Ok(token) = fs::read_to_string(&kept)
             && let Ok(account) = instance.account_with(&token).await
         {
@@ -89,13 +109,10 @@ impl Library {
             "It lives among scrub and swamp, and eats leaves. ".repeat(9)
         );
         let html = format!("<p>These {PASSAGE}.</p>{}", filler.repeat(20));
-        let size = Size {
-            links: links.saturating_sub(1),
-            tags: links / 3,
-        };
-        let mut all = vec![NewLink::titled(ARTICLE).article(&html)];
-        all.extend(large_library(size, 1));
-        account.import(&all).await?;
+        account
+            .import(&[NewLink::titled(ARTICLE).article(&html)])
+            .await?;
+        fill(&account).await?;
         if instance.is_real() {
             fs::create_dir_all(kept.with_file_name(""))?;
             fs::write(kept, &account.token)?;
@@ -103,18 +120,18 @@ impl Library {
         Ok(Self::of(account))
     }
 
-    pub(super) async fn article(&self) -> Result<Id> {
+    pub(in crate::bench) async fn article(&self) -> Result<Id> {
         id_of(&self.account.get("/search?sort=1").await?["links"][0])
     }
 
     /// On a real instance, this waits for the worker.
-    pub(super) async fn archived_article(&self) -> Result<Id> {
+    pub(in crate::bench) async fn archived_article(&self) -> Result<Id> {
         let id = self.article().await?;
         self.account.archive(id).await?;
         Ok(id)
     }
 
-    pub(super) async fn newest_url(&self) -> Result<String> {
+    pub(in crate::bench) async fn newest_url(&self) -> Result<String> {
         let page = self.account.get("/search").await?;
         Ok(page["links"][0]["url"]
             .as_str()
@@ -122,14 +139,20 @@ impl Library {
             .to_owned())
     }
 
-    pub(super) async fn tag_id(&self, name: &str) -> Result<Id> {
+    pub(in crate::bench) async fn tag_id(&self, name: &str) -> Result<Id> {
         let found = self.account.get(&format!("/tags?search={name}")).await?;
         let tag = rows(&found["tags"]).find(|tag| tag["name"] == name);
         id_of(tag.with_context(|| format!("no tag {name}"))?)
     }
 
+    /// On how many links each tag is.
+    pub(in crate::bench) async fn tag_counts(&self) -> Result<HashMap<String, u64>> {
+        let tags = self.account.tags().await?.into_iter();
+        Ok(tags.map(|tag| (tag.name, tag.links)).collect())
+    }
+
     /// The requests for all seeded links, from a route that lists links.
-    pub(super) async fn link_pages(&self, route: &str) -> Result<Vec<Bare>> {
+    pub(in crate::bench) async fn link_pages(&self, route: &str) -> Result<Vec<Bare>> {
         let read = async || {
             let export = self.account.get("/migration").await?;
             let links =
@@ -143,7 +166,7 @@ impl Library {
     }
 
     /// The requests for all seeded tags.
-    pub(super) async fn tag_pages(&self) -> Result<Vec<Bare>> {
+    pub(in crate::bench) async fn tag_pages(&self) -> Result<Vec<Bare>> {
         let read = async || {
             anyhow::Ok(
                 self.account
@@ -160,7 +183,7 @@ impl Library {
         ))
     }
 
-    pub(super) async fn scratch(&self, links: usize) -> Result<Scratch> {
+    pub(in crate::bench) async fn scratch(&self, links: usize) -> Result<Scratch> {
         let name = fresh_name();
         let collection = self.account.new_collection(&name, None).await?;
         let link = NewLink::titled(&name).tags([&name]).collection(collection);
@@ -179,13 +202,13 @@ impl Library {
     }
 
     /// The URL of a new page that nothing has saved.
-    pub(super) fn page(&self) -> String {
+    pub(in crate::bench) fn page(&self) -> String {
         let page = Page::article("A page", "<p>Some text.</p>");
         self.account.pages().add(&fresh_name(), page)
     }
 
     /// The body of a request to subscribe to a feed, with room under the limit on feeds.
-    pub(super) async fn new_feed(&self) -> Result<Value> {
+    pub(in crate::bench) async fn new_feed(&self) -> Result<Value> {
         self.remove_all("/rss", "/rss").await?;
         let feed = Page::feed(&[]);
         let url = self.account.pages().add(&fresh_name(), feed);
@@ -252,17 +275,17 @@ impl Scene for Administrator {
 }
 
 impl Scratch {
-    pub(super) fn link_path(&self) -> String {
+    pub(in crate::bench) fn link_path(&self) -> String {
         format!("/links/{}", self.id)
     }
 
-    pub(super) fn collection_path(&self) -> String {
+    pub(in crate::bench) fn collection_path(&self) -> String {
         format!("/collections/{}", self.collection)
     }
 }
 
 /// Every page of the list that has these ids, as if the cursors were known beforehand.
-pub(super) fn pages(route: &str, ids: impl Iterator<Item = Id>) -> Vec<Bare> {
+pub(in crate::bench) fn pages(route: &str, ids: impl Iterator<Item = Id>) -> Vec<Bare> {
     let ids: BTreeSet<_> = ids.chain([0]).collect();
     let cursors = ids.into_iter().step_by(Options::default().page_size);
     cursors
@@ -270,19 +293,24 @@ pub(super) fn pages(route: &str, ids: impl Iterator<Item = Id>) -> Vec<Bare> {
         .collect()
 }
 
-pub(super) fn id_of(row: &Value) -> Result<Id> {
+pub(in crate::bench) fn id_of(row: &Value) -> Result<Id> {
     row["id"]
         .as_i64()
         .with_context(|| format!("no id in {row}"))
 }
 
-fn rows(list: &Value) -> impl Iterator<Item = &Value> {
+pub(in crate::bench) fn rows(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-fn token_file(instance: &Instance, links: usize) -> PathBuf {
+fn token_file(instance: &Instance, name: &str) -> PathBuf {
     let place = instance
         .url()
         .replace(|char: char| !char.is_ascii_alphanumeric(), "_");
-    root().join(format!("target/bench/{place}-{links}.token"))
+    root().join(format!("target/bench/{place}-{name}.token"))
+}
+
+/// The body of a request to highlight [`PASSAGE`].
+pub(in crate::bench) fn highlight(link: i64) -> Value {
+    json!({"linkId": link, "startOffset": 6, "endOffset": 6 + PASSAGE.len(), "text": PASSAGE, "color": "yellow"})
 }

@@ -1,7 +1,7 @@
 //! The libraries that linkwarden-mcp is measured on.
 
 mod batches;
-mod library;
+pub(super) mod library;
 mod reads;
 mod writes;
 
@@ -26,11 +26,7 @@ pub(super) fn tools() -> BTreeSet<&'static str> {
 
 pub(super) async fn run(bench: &mut Bench, subject: &Subject) -> Result<()> {
     let real = bench.options.linkwarden_url.clone();
-    // A stand-in for each library, so that none is slowed by another's rows.
-    let instance = || match &real {
-        Some(url) => Instance::at(url),
-        None => Ok(Instance::clone(&*StandIn::start(Options::default())?)),
-    };
+    let instance = || instance_at(real.as_deref());
     let small = async || Library::seeded(instance()?, SMALL).await;
     bench
         .play(subject, "link server", reads::once(), small)
@@ -60,6 +56,14 @@ pub(super) async fn run(bench: &mut Bench, subject: &Subject) -> Result<()> {
     bench
         .play(subject, "messy library", batches::on_mess(), empty)
         .await
+}
+
+/// A real instance, or a stand-in of its own, so that no library is slowed by another's rows.
+pub(super) fn instance_at(real: Option<&str>) -> Result<Instance> {
+    match real {
+        Some(url) => Instance::at(url),
+        None => Ok(Instance::clone(&*StandIn::start(Options::default())?)),
+    }
 }
 
 fn on_library(links: usize) -> Vec<Row> {
