@@ -11,14 +11,13 @@ use hayro_syntax::{
 };
 
 use super::{
-    font::{Font, Fonts, plain_letters},
+    font::{Font, Fonts},
     glyph::{Direction, Glyph},
+    objects::{self, appearance, field_value, form_matrix, is_shown},
 };
 
 /// Forms hold forms, and can hold themselves.
 const MAX_FORM_DEPTH: usize = 16;
-/// The flags of an annotation that is not shown.
-const HIDDEN: u32 = 0b10_0010;
 
 /// What a page draws.
 #[derive(Default)]
@@ -95,10 +94,35 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         interpreter.run(page.operations(), page.resources(), 0);
         let annotations = page.raw().get::<Array<'a>>(b"Annots");
         for annotation in annotations.iter().flat_map(Array::filter_iter::<Dict<'a>>) {
-            if let Some((form, placement)) = appearance(&annotation) {
-                interpreter.state.to_page = to_page * placement;
-                interpreter.form(&form, page.resources(), 0);
-            }
+            interpreter.annotation(&annotation, to_page, page.resources());
+        }
+    }
+
+    fn annotation(&mut self, annotation: &Dict<'a>, to_page: Affine, resources: &Resources<'a>) {
+        if !is_shown(annotation) {
+            return;
+        }
+        let before = self.drawn.glyphs.len();
+        if let Some((form, placement)) = appearance(annotation) {
+            self.state.to_page = to_page * placement;
+            self.form(&form, resources, 0);
+        }
+        if self.drawn.glyphs.len() == before
+            && let Some((letters, field)) = field_value(annotation)
+        {
+            const SIZE: f32 = 10.0;
+            let field = to_page.transform_rect_bbox(field);
+            let width = (0.5 * SIZE * letters.len() as f32).min(field.width() as f32);
+            let place = Glyph {
+                letter: ' ',
+                x: field.x0 as f32,
+                end: field.x0 as f32 + width,
+                y: field.center().y as f32 + 0.3 * SIZE,
+                size: SIZE,
+                angle: 0,
+                follows_space: false,
+            };
+            self.push(place, &letters);
         }
     }
 
@@ -285,8 +309,8 @@ impl<'a, 'p> Interpreter<'a, 'p> {
             Object::Name(name) if self.is_hidden(resources.properties.get_ref(name.as_ref())) => {
                 Some(Vec::new())
             }
-            Object::Name(name) => actual_text(&resources.properties.get(name.as_ref())?),
-            Object::Dict(properties) => actual_text(properties),
+            Object::Name(name) => objects::letters(&resources.properties.get(name.as_ref())?, b"ActualText"),
+            Object::Dict(properties) => objects::letters(properties, b"ActualText"),
             _ => None,
         }
     }
@@ -312,41 +336,3 @@ impl<'a, 'p> Interpreter<'a, 'p> {
     }
 }
 
-fn actual_text(properties: &Dict<'_>) -> Option<Vec<char>> {
-    let text = properties.get::<hayro_syntax::object::String<'_>>(b"ActualText")?;
-    let text = match text.as_bytes() {
-        [0xfe, 0xff, units @ ..] => {
-            let units = units.as_chunks().0.iter().copied().map(u16::from_be_bytes);
-            String::from_utf16(&units.collect::<Vec<_>>()).ok()?
-        }
-        ascii if ascii.is_ascii() => String::from_utf8_lossy(ascii).into_owned(),
-        _ => return None,
-    };
-    Some(plain_letters(&text))
-}
-
-fn form_matrix(form: &Dict<'_>) -> Affine {
-    form.get(b"Matrix").map_or(Affine::IDENTITY, Affine::new)
-}
-
-/// The form that shows an annotation, and what puts it in its place.
-fn appearance<'a>(annotation: &Dict<'a>) -> Option<(Stream<'a>, Affine)> {
-    if annotation.get::<u32>(b"F").unwrap_or(0) & HIDDEN != 0 {
-        return None;
-    }
-    let form = match annotation.get::<Dict<'a>>(b"AP")?.get(b"N")? {
-        Object::Stream(form) => form,
-        Object::Dict(states) => states.get(annotation.get::<Name<'_>>(b"AS")?)?,
-        _ => return None,
-    };
-    let rect = |dict: &Dict<'_>, key: &[u8]| {
-        dict.get::<[f64; 4]>(key)
-            .map(|[x0, y0, x1, y1]| Rect::new(x0, y0, x1, y1).abs())
-    };
-    let from = form_matrix(form.dict()).transform_rect_bbox(rect(form.dict(), b"BBox")?);
-    let to = rect(annotation, b"Rect")?;
-    let placement = Affine::translate(-from.origin().to_vec2())
-        .then_scale_non_uniform(to.width() / from.width(), to.height() / from.height())
-        .then_translate(to.origin().to_vec2());
-    Some((form, placement))
-}

@@ -1,12 +1,14 @@
 //! Which letters the codes of a PDF font stand for, and how wide they are.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{cell::{OnceCell, RefCell}, rc::Rc, sync::Arc};
 
 use foldhash::HashMap;
 use hayro_cmap::BfString;
 use hayro_font::{CMapResolverFn, CharCode, FontCache, FontGlyph, FontQuery, FontResolverFn};
 use hayro_syntax::object::{Array, Dict, Name, ObjRef, Object};
 use unicode_normalization::UnicodeNormalization;
+
+use super::unnamed::{Layout, code_in};
 
 /// The fonts of one file, each loaded once.
 pub(super) struct Fonts<'a> {
@@ -62,6 +64,8 @@ pub(super) struct Font<'a> {
     names: HashMap<u32, String>,
     /// Whether those names are serial numbers, of which a few spell a real name by chance.
     has_arbitrary_names: bool,
+    has_numbered_names: bool,
+    layout: OnceCell<Layout>,
     is_composite: bool,
     symbols: RefCell<Vec<Option<Rc<Symbol>>>>,
 }
@@ -70,19 +74,26 @@ impl<'a> Font<'a> {
     fn new(font: hayro_font::Font<'a>, dict: &Dict<'a>) -> Self {
         let subtype = dict.get::<Name<'_>>(b"Subtype");
         let is = |wanted| subtype.as_ref().is_some_and(|name| name.as_str() == wanted);
+        let names = glyph_names(dict);
         let mut font = Self {
             font,
             height: 1.0,
-            names: glyph_names(dict),
+            has_numbered_names: names.values().all(|name| code_in(name).is_some()),
+            names,
+            layout: OnceCell::new(),
             has_arbitrary_names: false,
             is_composite: is("Type0"),
             symbols: RefCell::default(),
         };
         if is("Type3") {
-            let codes = font.names.keys().map(|&value| CharCode { value, len: 1 });
-            let named = codes.filter(|&code| font.stated_text(code).is_some());
-            font.has_arbitrary_names =
-                !dict.contains_key(b"ToUnicode") && named.count() * 2 < font.names.len();
+            let (mut real, mut unknown) = (0, 0);
+            for (&value, name) in &font.names {
+                match font.stated_text(CharCode { value, len: 1 }) {
+                    Some(_) => real += usize::from(name.len() > 1),
+                    None => unknown += 1,
+                }
+            }
+            font.has_arbitrary_names = !dict.contains_key(b"ToUnicode") && unknown > real;
             font.height = font.height_by_widths();
         }
         font
@@ -140,53 +151,35 @@ impl<'a> Font<'a> {
         })
     }
 
-    /// Fonts without letter names mostly come from TeX, which keeps ASCII in its place. A font that
-    /// was renumbered keeps the first code in the name, as in `c65` or `G41`.
     fn guess(&self, code: CharCode) -> Option<String> {
-        if self.is_composite {
-            return None;
-        }
-        let numbered = self.names.get(&code.value).and_then(|name| {
-            match name.strip_prefix(['G', 'x']).filter(|hex| hex.len() == 2) {
-                Some(hex) => u8::from_str_radix(hex, 16).ok(),
-                None => (name.strip_prefix("char"))
-                    .or(name.strip_prefix(['a', 'c', 'C']))
-                    .unwrap_or(name)
-                    .parse()
-                    .ok(),
+        let code = u8::try_from(code.value).ok().filter(|_| !self.is_composite)?;
+        let layout = self.layout.get_or_init(|| {
+            let mut widths = [0.0; 256];
+            for code in 0..=u8::MAX {
+                if let Some(width) = widths.get_mut(usize::from(self.first_code(code))) {
+                    *width = self.width(code).max(*width);
+                }
             }
+            Layout::of(&widths)
         });
-        let is_base_36 = self
-            .names
-            .values()
-            .any(|name| name.len() == 2 && name.ends_with('X'));
-        let own = u8::try_from(code.value).ok()?;
-        // Below the space, TeX's fonts for text have ligatures and its fonts for formulas do not.
-        let is_for_text = "etn"
-            .bytes()
-            .all(|letter| self.names.contains_key(&letter.into()));
-        let text = match numbered.filter(|_| !is_base_36).unwrap_or(own) {
-            11 | 27 if is_for_text => "ff",
-            12 | 28 if is_for_text => "fi",
-            13 | 29 if is_for_text => "fl",
-            14 | 30 if is_for_text => "ffi",
-            15 | 31 if is_for_text => "ffl",
-            b'\\' if is_for_text => "“",
-            b'{' if is_for_text && !self.names.contains_key(&b'}'.into()) => "–",
-            b'|' if is_for_text && !self.names.contains_key(&b'}'.into()) => "—",
-            byte @ (b' '..=b'~' | 0xc0..) => return Some(char::from(byte).to_string()),
-            _ => return None,
-        };
-        Some(text.to_owned())
+        layout.letters(self.first_code(code))
+    }
+
+    /// The code of a glyph before the font was cut down. Names count only if each holds one.
+    fn first_code(&self, code: u8) -> u8 {
+        let name = self.names.get(&code.into()).filter(|_| self.has_numbered_names);
+        name.and_then(|name| code_in(name)).unwrap_or(code)
+    }
+
+    fn width(&self, code: u8) -> f64 {
+        let value = code.into();
+        self.font.code_advance(CharCode { value, len: 1 }).x.abs() / 1000.0
     }
 
     /// Bitmap fonts have units of their own, which only their widths give away.
     fn height_by_widths(&self) -> f64 {
-        let codes = (0..256).map(|value| CharCode { value, len: 1 });
-        let mut widths: Vec<f64> = codes
-            .map(|code| self.font.code_advance(code).x.abs() / 1000.0)
-            .filter(|&width| width > 0.0)
-            .collect();
+        let widths = (0..=u8::MAX).map(|code| self.width(code));
+        let mut widths: Vec<f64> = widths.filter(|&width| width > 0.0).collect();
         widths.sort_by(f64::total_cmp);
         let height = widths
             .get(widths.len() / 3)

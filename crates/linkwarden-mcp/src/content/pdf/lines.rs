@@ -5,7 +5,6 @@
 use std::ops::Range;
 
 use super::glyph::Glyph;
-use crate::content::text::is_cjk;
 
 /// A wider gap than this may be one between columns or cells.
 pub(super) const WIDEST_SPACE: f32 = 0.7;
@@ -28,31 +27,6 @@ pub(super) struct Line<'g> {
     pub(super) runs: Vec<Run<'g>>,
     pub(super) y: f32,
     pub(super) size: f32,
-}
-
-/// Finds vertical Chinese and Japanese that was set one upright character at a time, and turns it.
-pub(super) fn turn_vertical_text(glyphs: &mut [Glyph]) {
-    let is_below = |above: &Glyph, glyph: &Glyph| {
-        (above.angle, glyph.angle) == (0, 0)
-            && (0.4..1.6).contains(&((glyph.y - above.y) / above.size))
-            && (glyph.x - above.x).abs() < 0.7 * above.size
-    };
-    for column in glyphs.chunk_by_mut(is_below) {
-        if column.len() >= 3
-            && column.iter().filter(|glyph| is_cjk(glyph.letter)).count() * 2 > column.len()
-        {
-            let left = column.iter().map(|glyph| glyph.x).fold(f32::MAX, f32::min);
-            for glyph in column {
-                *glyph = Glyph {
-                    x: glyph.y - 0.88 * glyph.size,
-                    end: glyph.y + 0.12 * glyph.size,
-                    y: -left - 0.12 * glyph.size,
-                    angle: 90,
-                    ..*glyph
-                };
-            }
-        }
-    }
 }
 
 /// Moves each large initial up to the line whose first word it starts.

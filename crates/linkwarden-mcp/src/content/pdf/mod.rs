@@ -9,7 +9,10 @@ mod font;
 mod glyph;
 mod hyphens;
 mod lines;
+mod objects;
 mod rows;
+mod unnamed;
+mod vertical;
 mod words;
 
 use std::{
@@ -17,10 +20,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use hayro_syntax::{
-    LoadPdfError, Pdf,
-    object::{Array, Dict, ObjRef},
-};
+use hayro_syntax::{LoadPdfError, Pdf};
 use serde::{Deserialize, Serialize};
 
 use self::{
@@ -51,7 +51,7 @@ pub fn pages(file: Vec<u8>, may_go_on: impl Fn(usize) -> bool) -> Result<Pages, 
         LoadPdfError::Decryption(_) => PdfError::Encrypted,
         LoadPdfError::Invalid => PdfError::Damaged,
     })?;
-    let hidden_layers = hidden_layers(&pdf).unwrap_or_default();
+    let hidden_layers = objects::hidden_layers(&pdf).unwrap_or_default();
     let (mut fonts, mut read, mut bytes) = (Fonts::new(), Vec::<Page>::new(), 0);
     let mut drawn = Drawn::default();
     for page in pdf.pages().iter() {
@@ -95,22 +95,9 @@ pub fn pages(file: Vec<u8>, may_go_on: impl Fn(usize) -> bool) -> Result<Pages, 
     })
 }
 
-/// The layers that a viewer does not show on opening the file.
-fn hidden_layers(pdf: &Pdf) -> Option<Vec<ObjRef>> {
-    let catalogue: Dict<'_> = pdf.xref().get(pdf.xref().root_id())?;
-    let layers = catalogue.get::<Dict<'_>>(b"OCProperties")?;
-    let hidden = layers.get::<Dict<'_>>(b"D")?.get::<Array<'_>>(b"OFF")?;
-    Some(
-        hidden
-            .raw_iter()
-            .filter_map(|layer| layer.as_obj_ref())
-            .collect(),
-    )
-}
-
 /// Text in each direction is laid out by itself, and the direction with the most comes first.
 fn page_text(glyphs: &mut [Glyph]) -> String {
-    lines::turn_vertical_text(glyphs);
+    vertical::turn(glyphs);
     lines::lift_initials(glyphs);
     if !glyphs.is_sorted_by_key(|glyph| glyph.angle) {
         glyphs.sort_by_key(|glyph| glyph.angle);

@@ -1,5 +1,7 @@
 //! Writes a block of lines as text, with a table's row on one line and tabs between its cells.
 
+use std::ops::Range;
+
 use super::{
     lines::{Line, Run, drawn_together, lines, runs_of},
     words::write_runs,
@@ -14,7 +16,7 @@ const WIDEST_LEADING: f32 = 1.45;
 pub(super) fn write_block(block: &[Line<'_>], text: &mut String) {
     let usual_leading = usual_leading(block);
     let mut above: Option<&Line<'_>> = None;
-    for stretch in drawn_together(block) {
+    for stretch in possible_rows(block) {
         let stretch = block.get(stretch).unwrap_or_default();
         let mut start_line = |first: &Line<'_>, last, text: &mut String| {
             if let Some(above) = above.replace(last) {
@@ -35,6 +37,20 @@ pub(super) fn write_block(block: &[Line<'_>], text: &mut String) {
     }
 }
 
+/// The lines of a row were drawn together, or overlap because its cells are centred in height.
+fn possible_rows(block: &[Line<'_>]) -> Vec<Range<usize>> {
+    let mut rows: Vec<Range<usize>> = Vec::new();
+    for stretch in drawn_together(block) {
+        let meeting = block.get(stretch.start.saturating_sub(1)..=stretch.start);
+        let overlaps = matches!(meeting, Some([a, b]) if b.y - a.y < 0.8 * a.size.min(b.size));
+        match rows.last_mut() {
+            Some(row) if overlaps => row.end = stretch.end,
+            _ => rows.push(stretch),
+        }
+    }
+    rows
+}
+
 fn usual_leading(block: &[Line<'_>]) -> f32 {
     let pairs = block.iter().zip(block.iter().skip(1));
     let mut leadings: Vec<f32> = pairs.map(|(a, b)| (b.y - a.y) / b.size).collect();
@@ -52,27 +68,19 @@ fn write_cells(cells: &[Vec<Line<'_>>], text: &mut String) {
     }
 }
 
-/// The cells of `stretch`, if it is one table row in which some cells wrap. Such a row is drawn
-/// cell by cell, from left to right.
+/// The cells of `stretch`, if it is one table row in which some cells wrap.
 pub(super) fn wrapped_cells<'g>(stretch: &[Line<'g>]) -> Option<Vec<Vec<Line<'g>>>> {
     if !(2..=2 * TALLEST_ROW).contains(&stretch.len()) {
         return None;
     }
     let mut runs: Vec<Run<'g>> = runs_of(stretch).collect();
-    runs.sort_by_key(|run| run.order);
-    // A cell ends where all that follows is to its right.
-    let mut leftmost_after = vec![f32::INFINITY];
-    for run in runs.iter().skip(1).rev() {
-        leftmost_after.push(leftmost_after.last().map_or(run.x, |x| x.min(run.x)));
-    }
-    let (mut cells, mut cell, mut end) = (Vec::new(), Vec::new(), f32::NEG_INFINITY);
-    for (run, next_x) in runs.into_iter().zip(leftmost_after.into_iter().rev()) {
-        end = end.max(run.end);
-        cell.push(run);
-        if next_x > end {
-            cells.push(lines(std::mem::take(&mut cell)));
-        }
-    }
+    runs.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let mut reached = f32::NEG_INFINITY;
+    let cells = runs.chunk_by(|before, run| {
+        reached = reached.max(before.end);
+        run.x < reached + 0.3 * run.size
+    });
+    let cells: Vec<Vec<Line<'g>>> = cells.map(|cell| lines(cell.to_vec())).collect();
 
     // A table that is drawn column by column looks the same, but for these marks.
     let is_one_text = |cell: &Vec<Line<'_>>| {

@@ -7,7 +7,7 @@ use unicode_normalization::char::compose;
 
 use super::{
     glyph::{Glyph, is_right_to_left},
-    lines::Run,
+    lines::{Run, WIDEST_SPACE},
 };
 use crate::content::text::{is_cjk, script};
 
@@ -19,10 +19,17 @@ const NARROWEST_TAB: f32 = 1.5;
 /// Appends runs that are on one line, in order from left to right.
 pub(super) fn write_runs(runs: &[Run<'_>], text: &mut String) {
     let start = text.len();
+    let is_within = |ems: f32, before: &Run<'_>, reached: f32, run: &Run<'_>| {
+        run.x - reached < ems * run.size.max(before.size)
+    };
+    // In a line with several wide gaps, the narrower ones part cells too.
+    let pairs = runs.iter().zip(runs.iter().skip(1));
+    let wide_gaps = pairs.filter(|(a, b)| !is_within(NARROWEST_TAB, a, a.end, b));
+    let tab = if wide_gaps.count() >= 2 { WIDEST_SPACE } else { NARROWEST_TAB };
     let mut reached = f32::NEG_INFINITY;
     let mut cells = runs.chunk_by(|before, run| {
         reached = reached.max(before.end);
-        run.x - reached < NARROWEST_TAB * run.size.max(before.size)
+        is_within(tab, before, reached, run)
     });
     if let Some(first) = cells.next() {
         write_cell(first, text);
@@ -102,12 +109,21 @@ fn write_cell(runs: &[Run<'_>], text: &mut String) {
             script_mark(next, base).is_none()
                 && !before.is_some_and(|before| is_apart(before, reached, next))
         });
-        if small.contains(char::is_alphanumeric) {
+        if mark == '^' && next.is_some_and(|next| matches!(next.letter, '/' | '⁄')) && is_fraction(rest, base.1) {
+            text.extend((!is_spaced && text.ends_with(char::is_numeric)).then_some(' '));
+            text.push_str(&small);
+            base = rest.get(1).map_or(base, |below| (below.y, below.size));
+        } else if small.contains(char::is_alphanumeric) {
             text.push_str(&script(mark, &small, next.map(|next| next.letter)));
         } else {
             text.push_str(&small);
         }
     }
+}
+
+/// Whether a slash is followed by a small digit, as in ½ set from three glyphs.
+fn is_fraction(from_slash: &[Glyph], size: f32) -> bool {
+    matches!(from_slash, [_, below, ..] if below.letter.is_numeric() && below.size < 0.9 * size)
 }
 
 /// `^` for a glyph that is small and raised, `_` for one that is small and lowered.
