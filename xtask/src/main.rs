@@ -8,6 +8,7 @@
 mod bench;
 mod demo;
 mod docs;
+mod fidelity;
 mod package;
 mod playground;
 mod servers;
@@ -26,6 +27,8 @@ enum Task {
     Docs,
     /// Time every tool, beside a peer and the bare upstream requests
     Bench(Box<bench::Options>),
+    /// Compare the text read from each PDF and page in a folder with what the file says
+    Fidelity(fidelity::Options),
     /// Build a release archive and wheels for this machine, in dist/
     Package,
 }
@@ -37,6 +40,7 @@ async fn main() -> Result<()> {
         Task::Sandbox => playground::run().await,
         Task::Docs => docs::run().await,
         Task::Bench(options) => bench::run(*options).await,
+        Task::Fidelity(options) => fidelity::run(options).await,
         Task::Package => package::run(),
     }
 }

@@ -309,7 +309,9 @@ impl<'a, 'p> Interpreter<'a, 'p> {
             Object::Name(name) if self.is_hidden(resources.properties.get_ref(name.as_ref())) => {
                 Some(Vec::new())
             }
-            Object::Name(name) => objects::letters(&resources.properties.get(name.as_ref())?, b"ActualText"),
+            Object::Name(name) => {
+                objects::letters(&resources.properties.get(name.as_ref())?, b"ActualText")
+            }
             Object::Dict(properties) => objects::letters(properties, b"ActualText"),
             _ => None,
         }
@@ -335,4 +337,3 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         self.follows_space |= ends_in_space;
     }
 }
-

@@ -1,6 +1,10 @@
 //! Which letters the codes of a PDF font stand for, and how wide they are.
 
-use std::{cell::{OnceCell, RefCell}, rc::Rc, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    rc::Rc,
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use hayro_cmap::BfString;
@@ -64,7 +68,7 @@ pub(super) struct Font<'a> {
     names: HashMap<u32, String>,
     /// Whether those names are serial numbers, of which a few spell a real name by chance.
     has_arbitrary_names: bool,
-    has_numbered_names: bool,
+    is_renumbered: bool,
     layout: OnceCell<Layout>,
     is_composite: bool,
     symbols: RefCell<Vec<Option<Rc<Symbol>>>>,
@@ -78,7 +82,7 @@ impl<'a> Font<'a> {
         let mut font = Self {
             font,
             height: 1.0,
-            has_numbered_names: names.values().all(|name| code_in(name).is_some()),
+            is_renumbered: is_renumbered(&names),
             names,
             layout: OnceCell::new(),
             has_arbitrary_names: false,
@@ -152,7 +156,9 @@ impl<'a> Font<'a> {
     }
 
     fn guess(&self, code: CharCode) -> Option<String> {
-        let code = u8::try_from(code.value).ok().filter(|_| !self.is_composite)?;
+        let code = u8::try_from(code.value)
+            .ok()
+            .filter(|_| !self.is_composite)?;
         let layout = self.layout.get_or_init(|| {
             let mut widths = [0.0; 256];
             for code in 0..=u8::MAX {
@@ -165,9 +171,9 @@ impl<'a> Font<'a> {
         layout.letters(self.first_code(code))
     }
 
-    /// The code of a glyph before the font was cut down. Names count only if each holds one.
+    /// The code of a glyph before the font was cut down.
     fn first_code(&self, code: u8) -> u8 {
-        let name = self.names.get(&code.into()).filter(|_| self.has_numbered_names);
+        let name = self.names.get(&code.into()).filter(|_| self.is_renumbered);
         name.and_then(|name| code_in(name)).unwrap_or(code)
     }
 
@@ -190,6 +196,16 @@ impl<'a> Font<'a> {
             height
         }
     }
+}
+
+/// Whether each name holds a code, and most of those are not the glyph's present one.
+fn is_renumbered(names: &HashMap<u32, String>) -> bool {
+    let moved = names
+        .iter()
+        .map(|(&code, name)| Some(usize::from(u32::from(code_in(name)?) != code)));
+    moved
+        .sum::<Option<usize>>()
+        .is_some_and(|moved| moved * 2 > names.len())
 }
 
 fn glyph_names(font: &Dict<'_>) -> HashMap<u32, String> {

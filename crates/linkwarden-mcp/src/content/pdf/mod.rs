@@ -39,6 +39,9 @@ pub enum PdfError {
     /// It needs a password.
     #[error("is encrypted and needs a password")]
     Encrypted,
+    /// No font says which letters it draws.
+    #[error("has fonts that do not say which letters they draw, and this server does no OCR")]
+    Undecodable,
     /// Its pages are pictures.
     #[error("holds no text: it is probably a scan, and this server does no OCR")]
     Scanned,
@@ -77,12 +80,15 @@ pub fn pages(file: Vec<u8>, may_go_on: impl Fn(usize) -> bool) -> Result<Pages, 
         .iter()
         .any(|page| page.text.contains(char::is_alphanumeric))
     {
-        let is_whole = !is_cut_off && !read.is_empty() && read.iter().all(Page::is_complete);
-        return Err(if is_whole {
-            PdfError::Scanned
-        } else {
-            PdfError::Damaged
-        });
+        return Err(
+            if is_cut_off || read.is_empty() || read.iter().any(|page| page.is_damaged) {
+                PdfError::Damaged
+            } else if read.iter().all(Page::is_complete) {
+                PdfError::Scanned
+            } else {
+                PdfError::Undecodable
+            },
+        );
     }
     let texts = hyphens::rejoin(&read.iter().map(|page| &*page.text).collect::<Vec<_>>());
     for (page, text) in read.iter_mut().zip(texts) {

@@ -65,9 +65,13 @@ pub(super) fn appearance<'a>(annotation: &Dict<'a>) -> Option<(Stream<'a>, Affin
 /// What was typed into a field, and where the field is. Some files leave drawing it to the viewer.
 pub(super) fn field_value(annotation: &Dict<'_>) -> Option<(Vec<char>, Rect)> {
     let parent = || annotation.get::<Dict<'_>>(b"Parent");
-    let field = Some(annotation.clone()).filter(|own| own.contains_key(b"V")).or_else(parent)?;
+    let field = Some(annotation.clone())
+        .filter(|own| own.contains_key(b"V"))
+        .or_else(parent)?;
     let is_secret = field.get::<u32>(b"Ff").unwrap_or(0) & PASSWORD != 0;
-    letters(&field, b"V").filter(|_| !is_secret).zip(rect(annotation, b"Rect"))
+    letters(&field, b"V")
+        .filter(|_| !is_secret)
+        .zip(rect(annotation, b"Rect"))
 }
 
 fn rect(dict: &Dict<'_>, key: &[u8]) -> Option<Rect> {

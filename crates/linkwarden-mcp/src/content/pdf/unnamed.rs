@@ -22,7 +22,9 @@ pub(super) enum Layout {
 impl Layout {
     pub(super) fn of(widths: &Widths) -> Self {
         let of = |codes: &'static [u8]| {
-            let widths = codes.iter().filter_map(|&code| widths.get(usize::from(code)));
+            let widths = codes
+                .iter()
+                .filter_map(|&code| widths.get(usize::from(code)));
             widths.copied().filter(|&width| width > 0.0)
         };
         let has_any = |codes| of(codes).next().is_some();
@@ -34,10 +36,12 @@ impl Layout {
             }
         }
         let has_symbols = has_any(b"\0\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a");
-        if odd_pairs * 12 > pairs || (has_symbols && pairs < 4) {
+        if odd_pairs * 12 > pairs {
             Self::Unknown
         } else if has_any(b":;") && !has_any(b".,()0123456789") {
             Self::Variables
+        } else if has_symbols && pairs < 4 && of(b"()").count() < 2 {
+            Self::Unknown
         } else if of(b"ent").count() == 3 && !has_any(b"}") {
             Self::Text
         } else {
@@ -61,7 +65,9 @@ impl Layout {
             (Self::Variables, b';') => ",",
             (Self::Variables, b'=') => "/",
             (Self::Variables, 11..=34) => {
-                let greek = "αβγδϵζηθικλμνξπρστυϕχψωε".chars().nth(usize::from(code - 11));
+                let greek = "αβγδϵζηθικλμνξπρστυϕχψωε"
+                    .chars()
+                    .nth(usize::from(code - 11));
                 return greek.map(String::from);
             }
             (_, b' '..=b'~') => return Some(char::from(code).into()),
@@ -78,7 +84,9 @@ pub(super) fn code_in(name: &str) -> Option<u8> {
         [only] => Some(*only),
         [b'G' | b'x' | b'#', _, _] => u8::from_str_radix(name.get(1..)?, 16).ok(),
         _ => {
-            let digits = name.strip_prefix("char").or(name.strip_prefix(['a', 'c', 'C']));
+            let digits = name
+                .strip_prefix("char")
+                .or(name.strip_prefix(['a', 'c', 'C']));
             digits.unwrap_or(name).parse().ok()
         }
     }

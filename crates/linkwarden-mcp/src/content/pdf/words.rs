@@ -25,7 +25,11 @@ pub(super) fn write_runs(runs: &[Run<'_>], text: &mut String) {
     // In a line with several wide gaps, the narrower ones part cells too.
     let pairs = runs.iter().zip(runs.iter().skip(1));
     let wide_gaps = pairs.filter(|(a, b)| !is_within(NARROWEST_TAB, a, a.end, b));
-    let tab = if wide_gaps.count() >= 2 { WIDEST_SPACE } else { NARROWEST_TAB };
+    let tab = if wide_gaps.count() >= 2 {
+        WIDEST_SPACE
+    } else {
+        NARROWEST_TAB
+    };
     let mut reached = f32::NEG_INFINITY;
     let mut cells = runs.chunk_by(|before, run| {
         reached = reached.max(before.end);
@@ -68,14 +72,19 @@ fn in_reading_order(drawn: &str) -> Option<String> {
 }
 
 fn write_cell(runs: &[Run<'_>], text: &mut String) {
-    let Some(main) = runs.iter().max_by_key(|run| run.glyphs.len()) else {
+    let glyphs = without_overprints(joined(runs));
+    let Some(first) = glyphs.first() else {
         return;
     };
-    let glyphs = without_overprints(joined(runs));
     let space = NARROWEST_SPACE + letter_spacing(&glyphs);
     let (mut rest, mut before, mut reached) = (&*glyphs, None::<&Glyph>, f32::NEG_INFINITY);
     // What an index or a power is measured against: the last glyph that was neither.
-    let mut base = (main.y, main.size);
+    // A footnote starts with its mark, so there it is the glyph that follows.
+    let opening = glyphs
+        .iter()
+        .take(4)
+        .find(|glyph| glyph.letter.is_alphanumeric() && glyph.size > 1.1 * first.size);
+    let mut base = opening.map_or((first.y, first.size), |glyph| (glyph.y, glyph.size));
     let is_apart = |before: &Glyph, reached: f32, glyph: &Glyph| {
         let gap = (glyph.x - reached) / glyph.size.max(before.size);
         if is_cjk(before.letter) && is_cjk(glyph.letter) {
@@ -109,7 +118,10 @@ fn write_cell(runs: &[Run<'_>], text: &mut String) {
             script_mark(next, base).is_none()
                 && !before.is_some_and(|before| is_apart(before, reached, next))
         });
-        if mark == '^' && next.is_some_and(|next| matches!(next.letter, '/' | '⁄')) && is_fraction(rest, base.1) {
+        if mark == '^'
+            && next.is_some_and(|next| matches!(next.letter, '/' | '⁄'))
+            && is_fraction(rest, base.1)
+        {
             text.extend((!is_spaced && text.ends_with(char::is_numeric)).then_some(' '));
             text.push_str(&small);
             base = rest.get(1).map_or(base, |below| (below.y, below.size));
