@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 makes a draft release with an archive and two wheels for each system.
+# A tag such as v0.1.0 makes a draft release with every package for each system. It publishes to no registry.
 name: Release
 
 on:
@@ -12,19 +12,31 @@ jobs:
   package:
     strategy:
       matrix:
-        # The oldest Ubuntu on offer, since a build needs the builder's C library or a newer one.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        # One for each platform in xtask/src/package/product.rs.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      # Without it the programs would need the Visual C++ runtime to be installed.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
       - run: rustup default 1.95
-      - run: pip install "maturin>=1.9,<2"
+      - run: pip install "maturin[zig]>=1.9,<2"
       - run: cargo test --workspace --locked
-      - run: cargo xtask package
-      - uses: actions/upload-artifact@v4
+      # Without --zig, the Linux programs would need the runner's glibc or a newer one.
+      - run: cargo xtask package --namespace "io.github.$GITHUB_REPOSITORY_OWNER" ${{ runner.os == 'Linux' && '--zig' || '' }}
+      - run: .ci/clients/installs
+        if: runner.os != 'Windows'
+      - uses: actions/upload-artifact@v5
         with:
           name: ${{ matrix.os }}
           path: dist/*
@@ -35,10 +47,12 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v6
         with:
-          path: dist
-          merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md."
+          path: built
+      # Each system builds the npm launchers and server.json too. One copy of them is kept.
+      - run: mkdir dist && for system in built/*/ built/ubuntu-24.04/; do cp "$system"* dist; done
+      - run: cd dist && sha256sum -- * >../SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" dist/* SHA256SUMS --draft --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md."
         env:
           GH_TOKEN: ${{ github.token }}

@@ -29,8 +29,8 @@ enum Task {
     Bench(Box<bench::Options>),
     /// Compare the text read from each PDF and page in a folder with what the file says
     Fidelity(fidelity::Options),
-    /// Build a release archive and wheels for this machine, in dist/
-    Package,
+    /// Build the archive, wheels, bundles and npm packages for this system
+    Package(package::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -41,6 +41,6 @@ async fn main() -> Result<()> {
         Task::Docs => docs::run().await,
         Task::Bench(options) => bench::run(*options).await,
         Task::Fidelity(options) => fidelity::run(options).await,
-        Task::Package => package::run(),
+        Task::Package(options) => package::run(&options),
     }
 }
