@@ -39,17 +39,13 @@ pub(super) fn hits(text: &str, terms: &[impl AsRef<str>], marks: Marks) -> Vec<H
         .collect();
 
     // A quotation may have or lack each of these, and someone may look for an address.
-    let mut readings = vec![markup::addresses(text), markup::additions(text)];
-    let mut bare = markup::additions(text);
+    let may_be_address = terms.iter().any(|term| term.as_ref().contains(['/', '.']));
+    let mut readings = Vec::from_iter(may_be_address.then(Vec::new));
+    let additions = markup::additions(text);
+    let mut bare = additions.clone();
     bare.extend(markup::footnote_marks(text));
     bare.sort_by_key(|bytes| bytes.start);
-    readings.push(bare);
-    readings.extend(
-        terms
-            .iter()
-            .any(|term| term.as_ref().contains(['/', '.']))
-            .then(Vec::new),
-    );
+    readings.extend([markup::addresses(text), additions, bare]);
     readings.dedup();
 
     let mut hits = Vec::new();
@@ -84,6 +80,9 @@ fn simplifier(asked: &str, marks: Marks) -> impl FnMut(char, &mut String) {
             return;
         }
         follows_hyphen = character == '-';
+        if character.is_ascii_alphanumeric() && !has_gap {
+            return copy.push(character.to_ascii_lowercase());
+        }
         folded.clear();
         fold_char(character, &mut folded);
         for letter in folded.chars().filter(|&c| !is_mark(c) || asked.contains(c)) {

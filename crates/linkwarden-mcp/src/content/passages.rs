@@ -14,6 +14,8 @@ const CONTEXT: usize = 200;
 const MAX_SPAN: usize = 1_200;
 /// How far an edge moves to avoid cutting a word. Some scripts have no spaces at all.
 const LONGEST_WORD: usize = 24;
+/// With fewer bytes than this, the same letters may well spell other words.
+const SHORTEST_QUOTATION: usize = 12;
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// A stretch of the text, verbatim.
@@ -27,11 +29,22 @@ pub struct Passage<'a> {
     pub text: &'a str,
 }
 
+/// How close a match is to the phrase asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Likeness {
+    /// It is the phrase.
+    Phrase,
+    /// It has the same letters, with other spaces or signs among them.
+    Letters,
+    /// It is some of the phrase's words.
+    Words,
+}
+
 /// What [`find`] found.
 #[derive(Debug)]
 pub struct Findings<'a> {
-    /// False when the phrase occurs nowhere, so that these are matches of its single words.
-    pub whole_phrase: bool,
+    /// How close the matches are to the phrase.
+    pub likeness: Likeness,
     /// How many matches the passages hold.
     pub matches: usize,
     /// In the order of the text.
@@ -45,16 +58,17 @@ pub fn find<'a>(text: &'a str, phrase: &str, page_starts: &[usize]) -> Findings<
     let phrase = phrase.trim().trim_matches(QUOTES);
     let pages = byte_offsets(text, page_starts);
     let mut whole = hits(text, &[phrase], Marks::AsAsked);
-    if whole.is_empty() && phrase.contains(char::is_whitespace) {
-        whole = hits(text, &[phrase], Marks::Ignored);
+    let mut likeness = Likeness::Phrase;
+    if whole.is_empty() && phrase.len() >= SHORTEST_QUOTATION {
+        (whole, likeness) = (hits(text, &[phrase], Marks::Ignored), Likeness::Letters);
     }
-    let whole_phrase = !whole.is_empty();
     let mut groups = group(whole, &pages);
     let words: Vec<&str> = phrase
         .split_whitespace()
         .map(|word| word.trim_matches(|c| QUOTES.contains(&c) || c == ',' || c == '?'))
         .collect();
-    if !whole_phrase && words != [phrase] {
+    if groups.is_empty() && words != [phrase] {
+        likeness = Likeness::Words;
         groups = group(hits(text, &words, Marks::AsAsked), &pages);
         let most = groups.iter().map(distinct_terms).max();
         groups.retain(|hits| Some(distinct_terms(hits)) == most);
@@ -77,7 +91,7 @@ pub fn find<'a>(text: &'a str, phrase: &str, page_starts: &[usize]) -> Findings<
         }
     });
     Findings {
-        whole_phrase,
+        likeness,
         passages: passages.collect(),
         matches: groups.iter().map(Vec::len).sum(),
     }

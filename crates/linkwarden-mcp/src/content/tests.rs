@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::html::{Addresses, markdown, reader_text};
-use super::passages::{best_passage, find};
+use super::passages::{Likeness, best_passage, find};
 use super::quote::{QuoteError, locate};
 
 fn converted(html: &str) -> String {
@@ -23,54 +23,6 @@ fn marked(html: &str, quotation: &str) -> Result<String, QuoteError> {
         quote.text
     );
     Ok(quote.text)
-}
-
-#[test]
-fn structure_survives_in_markdown() {
-    let html = r##"<h2><a href="#top">Tides</a></h2>
-        <p>See <a href="../a_(b)" title="t"> the table</a>, <del>not</del> <b>now</b>.</p>
-        <ol><li>one<ul><li>inner</li></ul></li></ol>
-        <pre><code class="language-rust">let a = <a href="/x">b</a>[0] * 2;</code></pre>"##;
-    assert_eq!(
-        converted(html),
-        "## Tides\n\nSee [the table](https://example.com/a_%28b%29), ~~not~~ **now**.\n\n\
-         1. one\n   - inner\n\n```rust\nlet a = b[0] * 2;\n```"
-    );
-}
-
-#[test]
-fn inline_data_styles_and_scripts_are_dropped() {
-    let html = r#"<title>T</title><style>p{}</style><script>x()</script><svg><text>icon</text></svg>
-        <p><img alt="A map" src="data:image/png;base64,AAAA"><img src="/spacer.gif">
-        <a href="javascript:x()">Go</a> <a href="data:text/plain,AAAA">get</a></p>"#;
-    assert_eq!(converted(html), "![A map] Go get");
-}
-
-#[test]
-fn cells_stay_in_their_columns() {
-    let spanning = "<table><tr><th colspan=2>Port<th>Tide<tr><td rowspan=2>N<td>a|b<td>1<tr><td>c<td>2</table>";
-    assert_eq!(
-        converted(spanning),
-        "| Port |  | Tide |\n| --- | --- | --- |\n| N | a\\|b | 1 |\n|  | c | 2 |"
-    );
-    let headless = "<table><tr><td>a<td>b<tr><td>c<td>d</table>";
-    assert_eq!(
-        converted(headless),
-        "|  |  |\n| --- | --- |\n| a | b |\n| c | d |"
-    );
-    let layout = "<table><tr><td><h1>Title</h1><p>Text<td>Menu<tr><td>Foot</table>";
-    assert_eq!(converted(layout), "# Title\n\nText\n\nMenu\n\nFoot");
-}
-
-#[test]
-fn deep_nesting_keeps_the_text() {
-    for (tag, depth) in [
-        ("<div>", 1_400),
-        ("<blockquote>", 110),
-        ("<table><tr><td>", 29),
-    ] {
-        assert!(converted(&format!("{}bottom", tag.repeat(depth))).ends_with("bottom"));
-    }
 }
 
 #[test]
@@ -118,7 +70,11 @@ fn find_is_blind_to_case_accents_emphasis_and_line_breaks() {
         "汐",
     ] {
         let found = find(text, phrase, &[]);
-        assert_eq!((found.whole_phrase, found.matches), (true, 1), "{phrase}");
+        assert_eq!(
+            (found.likeness, found.matches),
+            (Likeness::Phrase, 1),
+            "{phrase}"
+        );
     }
     assert!(find(text, "tea", &[]).passages.is_empty());
 }
@@ -128,7 +84,7 @@ fn without_the_phrase_the_places_with_most_words_are_found() {
     let filler = " lorem ipsum".repeat(100);
     let text = format!("rates alone{filler} rates of interest{filler} interest alone");
     let found = find(&text, "interest rates", &[]);
-    assert!(!found.whole_phrase);
+    assert_eq!(found.likeness, Likeness::Words);
     assert_eq!(found.passages.len(), 1);
     assert!(found.passages[0].text.contains("rates of interest"));
 
@@ -153,11 +109,82 @@ fn a_passage_shows_the_word_and_not_a_longer_one_that_holds_it() {
 
 #[test]
 fn a_phrase_in_quotes_is_found_whole() {
-    assert!(find("Size the heat pump.", "“heat pump”", &[]).whole_phrase);
+    assert_eq!(
+        find("Size the heat pump.", "“heat pump”", &[]).likeness,
+        Likeness::Phrase
+    );
+}
+
+#[test]
+fn find_matches_the_page_as_a_person_sees_it() {
+    let html = "<h2>Tides</h2><p>A <a href='/a_(b)'>spring tide</a> <i>lifts</i> 10<sup>6</sup> tons,\
+        <sup><a href='#n'>[2]</a></sup> says <img alt='logo' src='/l.png'>C#.</p>\
+        <ol><li>ebb<li>flood</ol><p>天氣很好，我們去\n<a href='/p'>公園</a>散步。ภาษา<br>ไทย";
+    for addresses in [
+        Addresses::LeftOut,
+        Addresses::Kept(Some("https://example.com".into())),
+    ] {
+        let text = markdown(html, &addresses).unwrap();
+        for phrase in [
+            "Tides A spring tide lifts",
+            "lifts 10⁶ tons",
+            "lifts 10^6 tons",
+            "tons,[2] says",
+            "tons, says C#",
+            "ebb flood",
+            "1. ebb 2. flood",
+            "我們去公園散步",
+            "ภาษาไทย",
+        ] {
+            let found = find(&text, phrase, &[]);
+            assert_eq!(
+                (found.likeness, found.matches),
+                (Likeness::Phrase, 1),
+                "{phrase} in {text}"
+            );
+        }
+        assert_eq!(find(&text, "example", &[]).matches, 0);
+    }
+}
+
+#[test]
+fn a_match_with_other_spaces_or_signs_is_said_to_be_one() {
+    let text = "An island of 106 cells in C programs.";
+    assert_eq!(find(text, "C#", &[]).matches, 0);
+    assert_eq!(find(text, "is land", &[]).likeness, Likeness::Words);
+    assert_eq!(find(text, "of 10^6 cells", &[]).likeness, Likeness::Letters);
+}
+
+#[test]
+fn a_quotation_with_a_power_a_footnote_or_a_formula_can_be_highlighted() {
+    let html = r##"<p>Of 10<sup>6</sup> H<sub>2</sub>O<sup><a href="#n">[1]</a></sup> the mean
+        <img alt="\bar{x}"> is low.</p>"##;
+    assert_eq!(
+        marked(html, &converted(html)).unwrap(),
+        reader_text(html).unwrap()
+    );
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_run_of_words_is_found_whatever_its_markup(
+        words in prop::collection::vec(("[a-cé漢字12_*#\\[\\]().^$\\\\-]{0,4}[xyz語]", 0..6_usize, "[ \n]"), 3..30),
+        start in any::<prop::sample::Index>(),
+    ) {
+        let html: String = (words.iter())
+            .map(|(word, style, gap)| {
+                let tag = ["b", "i", "code", "a", "p", "span"][*style];
+                format!("<{tag} href='/x_(y)'>{word}</{tag}>{gap}")
+            })
+            .collect();
+        let quoted = words.iter().skip(start.index(words.len() - 2)).take(6);
+        let phrase = quoted.map(|(word, ..)| word.as_str()).collect::<Vec<_>>().join(" ");
+        let text = converted(&html);
+        let found = find(&text, &phrase, &[]);
+        prop_assert!(found.matches > 0 && found.likeness != Likeness::Words, "{phrase} in {text}");
+    }
 
     #[test]
     fn a_passage_is_the_text_at_its_offset(

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::{
     Linkwarden,
     api::{Link, LinkId},
-    content::passages,
+    content::passages::{self, Likeness},
     mirror::intact,
     reading::{self, Reading, Source, Text, Wanted},
 };
@@ -208,10 +208,14 @@ fn matches(
     let total = Slice::of(&text.body, offset, 0)?.total;
     let findings = passages::find(&text.body, phrase, &text.page_starts);
     let document = document.field("chars", total);
-    let mut document = match findings.matches {
-        0 => document.notice("matches", "0; try a shorter or another word"),
-        count if findings.whole_phrase => document.field("matches", count),
-        _ => document.notice(
+    let mut document = match (findings.matches, findings.likeness) {
+        (0, _) => document.notice("matches", "0; try a shorter or another word"),
+        (count, Likeness::Phrase) => document.field("matches", count),
+        (count, Likeness::Letters) => document.notice(
+            "matches",
+            format_args!("{count}, with other spaces or signs than in `find`"),
+        ),
+        (_, Likeness::Words) => document.notice(
             "matches",
             "0 for the whole phrase; these passages hold the most of its words",
         ),

@@ -148,6 +148,35 @@ async fn an_article_comes_as_markdown_in_slices_that_rejoin() -> Result<()> {
 }
 
 #[tokio::test]
+async fn powers_formulas_and_code_survive_archiving_and_a_quote_is_found_across_a_link()
+-> Result<()> {
+    let account = Instance::start()?.account().await?;
+    let facts = r#"<p>We counted <a href="/flask">10<sup>6</sup> cells</a> in a flask, so that
+        <math><mfrac><mi>a</mi><msqrt><mn>2</mn></msqrt></mfrac></math> is <img alt="\sum_i x_i" src="/f.png">.</p>
+        <pre><code>import os<br><br>def show(n):<br>    print("a_b\n", [n])</code></pre>"#;
+    let id = account
+        .link(NewLink::titled("Cells").article(&(article() + facts)))
+        .await?;
+    account.archive(id).await?;
+    let client = client(&account).await?;
+    for links in [false, true] {
+        let arguments =
+            json!({"link_id": id, "find": "counted 10⁶ cells in a flask", "links": links});
+        let found = client.call("get_link_content", arguments).await.ok();
+        assert_eq!(found.header("matches"), Some("1"));
+        assert_eq!(found.body().contains("/flask)"), links);
+        for fact in [
+            "10^6 cells",
+            r"$\frac{a}{\sqrt{2}}$ is $\sum_i x_i$.",
+            "```\nimport os\n\ndef show(n):\n    print(\"a_b\\n\", [n])\n```",
+        ] {
+            assert!(found.body().contains(fact), "{fact} in {}", found.text);
+        }
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn passages_that_do_not_fit_are_reached_by_offset() -> Result<()> {
     let account = Instance::start()?.account().await?;
     let page: String = (0..5)

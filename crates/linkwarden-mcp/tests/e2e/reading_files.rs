@@ -113,6 +113,60 @@ async fn a_pdf_says_which_pages_it_lacks() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_pdf_is_read_from_a_page_and_each_passage_names_its_page() -> Result<()> {
+    let account = Instance::start()?.account().await?;
+    let contents = ["High tide", "The tide turns at", "noon each day"]
+        .map(|words| HELLO.replace("Hello", words));
+    let pages = contents.each_ref().map(|content| ("", content.as_str()));
+    let id = account.upload("application/pdf", pdf(&pages)).await?;
+    let client = client(&account).await?;
+    let read = async |mut arguments: serde_json::Value| {
+        arguments["link_id"] = json!(id);
+        client.call("get_link_content", arguments).await
+    };
+
+    assert_eq!(
+        read(json!({"find": "tide"})).await.ok().body(),
+        "[page 1, offset 0]\n[Page 1]\nHigh tide\n\n[page 2, offset 20]\n[Page 2]\nThe tide turns at"
+    );
+    let across = read(json!({"find": "turns at noon"})).await.ok();
+    assert!(
+        across.body().starts_with("[pages 2-3, offset 20]"),
+        "{}",
+        across.text
+    );
+    let later = read(json!({"find": "tide", "page": 2})).await.ok();
+    assert!(later.body().starts_with("[page 2,"), "{}", later.text);
+
+    let last = read(json!({"page": 3, "offset": 0})).await.ok();
+    assert_eq!(
+        (last.header("pages"), last.body()),
+        (Some("3"), "[Page 3]\nnoon each day")
+    );
+    let within = read(json!({"page": 2, "offset": 33, "max_chars": 4}))
+        .await
+        .ok();
+    assert_eq!(
+        (within.header("starts_on_page"), within.body()),
+        (Some("2"), "tide")
+    );
+    assert!(
+        read(json!({"page": 0}))
+            .await
+            .ok()
+            .body()
+            .starts_with("[Page 1]")
+    );
+    assert!(
+        read(json!({"page": 4}))
+            .await
+            .error()
+            .contains("ends on page 3")
+    );
+    Ok(())
+}
+
+#[tokio::test]
 async fn very_deep_html_still_gives_its_words() -> Result<()> {
     let account = Instance::start()?.account().await?;
     let id = account

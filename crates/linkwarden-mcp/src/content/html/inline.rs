@@ -54,6 +54,9 @@ pub(super) fn link(
     element: &Element,
     addresses: &Addresses,
 ) -> HandlerResult {
+    if let Some(mark) = unraised_footnote_mark(element.node) {
+        return mark.into();
+    }
     let content = handlers.walk_children(element.node, element.context);
     let Some(address) = address(element.node, "href", addresses) else {
         return content;
@@ -147,6 +150,16 @@ fn is_footnote_mark(node: &Node<'_>, text: &str) -> bool {
         .and_then(|text| text.strip_suffix(']'));
     !inner.unwrap_or(text).contains(['[', ']', '\\'])
         && (inner.is_some() || ((1..=8).contains(&text.len()) && is_link()))
+}
+
+/// Some pages raise a footnote's number by their styles alone, which a readable article lacks.
+fn unraised_footnote_mark(link: &Node<'_>) -> Option<String> {
+    link.attr("href").filter(|href| href.contains('#'))?;
+    let number = text_of(link);
+    let is_number = (1..=3).contains(&number.len()) && number.parse::<u16>().is_ok();
+    let before = text_of(&link.prev_sibling().filter(|_| is_number)?);
+    let is_attached = before.ends_with(|c: char| c.is_alphanumeric() || ".,;)”".contains(c));
+    is_attached.then(|| format!("[^{number}]"))
 }
 
 /// The element's content with its words replaced, and the white space around them kept.

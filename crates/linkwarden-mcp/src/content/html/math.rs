@@ -49,6 +49,8 @@ pub(super) fn from_image(image: &Node<'_>) -> Option<HandlerResult> {
         value.is_some_and(|value| signs.iter().any(|sign| value.contains(sign)))
     };
     let is_formula = (has_command && !tex.contains(":\\"))
+        || tex.contains("_{")
+        || tex.contains("^{")
         || says_so("src", &["/math/render/", "/latex.php", "latex.codecogs."])
         || says_so("class", &["mwe-math", "latex"]);
     formula(&tex, false).filter(|_| is_formula)
@@ -84,7 +86,7 @@ fn formula(tex: &str, is_displayed: bool) -> Option<HandlerResult> {
     let bare = ["{\\displaystyle ", "{\\textstyle "]
         .iter()
         .find_map(|style| tex.strip_prefix(style)?.strip_suffix('}'));
-    Some(match bare.unwrap_or(tex) {
+    Some(match bare.unwrap_or(tex).trim() {
         "" => return None,
         tex if is_displayed => format!(" {} ", verbatim::inline(&format!("$${tex}$$"))).into(),
         tex => verbatim::inline(&format!("${tex}$")).into(),

@@ -3,8 +3,11 @@
 mod code;
 mod dom;
 mod inline;
+mod list;
 mod math;
 mod table;
+#[cfg(test)]
+mod tests;
 mod verbatim;
 
 use std::io;
@@ -115,6 +118,7 @@ fn converter(addresses: &Addresses) -> HtmlToMarkdown {
         .add_handler(vec!["code"], code::inline)
         .add_handler(vec!["math"], math::convert)
         .add_handler(vec!["script"], math::script)
+        .add_handler(vec!["ol"], list::numbered)
         .add_handler(vec!["table"], table::convert)
         .build()
 }

@@ -45,7 +45,7 @@ pub(super) fn restore(markdown: &str) -> String {
 fn push_unescaped(mut prose: &str, out: &mut String) {
     let needs_escape = |text: &str| text.starts_with(['<', '`', '|']) || text.starts_with("](");
     while let Some((before, after)) = prose.split_once('\\') {
-        out.push_str(before);
+        push_trimmed(before, out);
         let guards_an_escape =
             after.starts_with('\\') && needs_escape(after.trim_start_matches('\\'));
         let is_escape = after.starts_with(|next: char| next.is_ascii_punctuation());
@@ -54,5 +54,15 @@ fn push_unescaped(mut prose: &str, out: &mut String) {
         out.push_str(escaped);
         prose = rest;
     }
-    out.push_str(prose);
+    push_trimmed(prose, out);
+}
+
+/// Appends prose without the spaces at the ends of its lines.
+fn push_trimmed(prose: &str, out: &mut String) {
+    for line in prose.split_inclusive('\n') {
+        match line.strip_suffix('\n') {
+            Some(words) => out.extend([words.trim_end_matches(' '), "\n"]),
+            None => out.push_str(line),
+        }
+    }
 }

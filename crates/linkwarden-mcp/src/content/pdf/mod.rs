@@ -11,6 +11,8 @@ mod hyphens;
 mod lines;
 mod objects;
 mod rows;
+#[cfg(test)]
+mod tests;
 mod unnamed;
 mod vertical;
 mod words;
