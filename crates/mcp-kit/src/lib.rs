@@ -12,6 +12,7 @@ mod cli;
 mod clock;
 mod command;
 mod dispatch;
+mod folder;
 mod mcp;
 mod oauth;
 mod offload;
@@ -32,6 +33,7 @@ pub use crate::{
     cli::run,
     clock::scaled,
     command::{Command, Shell},
+    folder::private_folder,
     offload::offload,
     output::{
         Document, Effect, Output, Reply, Slice, ToolError, fitting, json_chars, one_line, shorten,

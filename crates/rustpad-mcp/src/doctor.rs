@@ -2,7 +2,7 @@
 
 use mcp_kit::Check;
 
-use crate::{client::Client, pad::id::PadId};
+use crate::{client::Client, kept::KeptPads, pad::id::PadId};
 
 pub(crate) async fn stats(client: &Client) -> Check {
     const SUBJECT: &str = "pads";
@@ -38,5 +38,13 @@ pub(crate) async fn socket(client: &Client) -> Check {
             SUBJECT,
             format!("{cause} Without it, only get_document and get_stats work."),
         ),
+    }
+}
+
+pub(crate) fn kept(kept: &KeptPads) -> Check {
+    const SUBJECT: &str = "kept pads";
+    match kept.count() {
+        Ok(pads) => Check::pass(SUBJECT, format!("{pads} in {}.", kept.path().display())),
+        Err(error) => Check::fail(SUBJECT, error.to_string()),
     }
 }

@@ -7,9 +7,9 @@ use mcp_kit::{Changes, Resource, Tool, ToolError};
 use tokio::time::sleep;
 
 use crate::{
-    Rustpad,
     client::Lease,
     pad::{id::PadId, version::Version},
+    server::Rustpad,
     tools::GetDocument,
 };
 

@@ -175,6 +175,7 @@ impl<S: Scene> Stage<'_, S> {
         let settings = [
             ("URL", Some(url.as_str())),
             ("TOKEN", self.scene.token()),
+            ("DATA_DIR", self.scene.data_dir()),
             ("EXTRA_TOOLS", row.is_extra.then_some("true")),
         ];
         let given = settings

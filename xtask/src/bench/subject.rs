@@ -21,6 +21,11 @@ pub(super) trait Scene {
         None
     }
 
+    /// The data folder, in place of the default.
+    fn data_dir(&self) -> Option<&str> {
+        None
+    }
+
     /// Removes what a row has added.
     async fn tidy(&self) -> Result<()> {
         Ok(())

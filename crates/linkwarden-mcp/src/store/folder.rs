@@ -1,7 +1,6 @@
 //! The data folder: where it is, and each instance's and account's part of it.
 
 use std::{
-    fs::DirBuilder,
     io,
     path::{Path, PathBuf},
     sync::OnceLock,
@@ -9,7 +8,7 @@ use std::{
 };
 
 use directories::BaseDirs;
-use mcp_kit::{InvalidSetting, Setup};
+use mcp_kit::{InvalidSetting, Setup, private_folder};
 use rusqlite::Connection;
 use sha2::{Digest, Sha256};
 
@@ -42,7 +41,7 @@ impl DataDir {
             None => OnceLock::new(),
             Some(none) if none.eq_ignore_ascii_case("none") => OnceLock::from(None),
             Some(named) => {
-                let root = mcp_kit::typed_path(named).and_then(writable);
+                let root = mcp_kit::typed_path(named).and_then(private_folder);
                 OnceLock::from(Some(root.map_err(|error| InvalidSetting {
                     suffix: DATA_DIR,
                     complaint: format!(
@@ -82,8 +81,9 @@ impl DataDir {
             digest(created_at)
         );
         let path = self.root().map(|root| root.join(name));
-        path.as_deref().map(make_private).transpose()?;
-        Ok(Folder { path })
+        Ok(Folder {
+            path: path.map(private_folder).transpose()?,
+        })
     }
 }
 
@@ -122,7 +122,7 @@ impl Folder {
 fn default_root() -> Option<PathBuf> {
     let found = BaseDirs::new().ok_or_else(|| io::Error::other("there is no home folder"));
     found
-        .and_then(|base| writable(base.data_local_dir().join(env!("CARGO_PKG_NAME"))))
+        .and_then(|base| private_folder(base.data_local_dir().join(env!("CARGO_PKG_NAME"))))
         .inspect_err(|error| {
             tracing::warn!(
                 "The data folder cannot be written ({error}), so nothing is stored: undo ends \
@@ -131,20 +131,6 @@ fn default_root() -> Option<PathBuf> {
             );
         })
         .ok()
-}
-
-fn writable(path: PathBuf) -> io::Result<PathBuf> {
-    make_private(&path)?;
-    tempfile::tempfile_in(&path)?;
-    Ok(path)
-}
-
-/// On Windows, the folder for application data is private already.
-fn make_private(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }
 
 /// Stands for any text in a file name.

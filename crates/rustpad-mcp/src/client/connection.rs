@@ -1,6 +1,7 @@
 //! One open pad, as calls use it.
 
 use std::{
+    convert::Infallible,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
@@ -8,26 +9,30 @@ use std::{
     time::Duration,
 };
 
-use mcp_kit::offload;
+use mcp_kit::{offload, scaled};
 use tokio::{
     sync::{Mutex, OwnedSemaphorePermit, mpsc, watch},
     task::AbortHandle,
-    time::{Instant, sleep_until, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 use tokio_tungstenite::tungstenite::Message;
 
 use super::{
-    SocketError,
+    error::SocketError,
     socket::{self, Socket, Status},
     wire::{Carets, Outgoing},
 };
 use crate::pad::{
-    Pad,
+    highlight::Highlight,
     log::{Author, Snapshot},
+    people::OUR_NAME,
+    state::Pad,
 };
 
 /// A socket that has answered before and is now silent this long is taken for dead.
 const PING_PATIENCE: Duration = Duration::from_secs(5);
+/// Rustpad drops a browser that falls 16 cursor messages behind, so a burst of writes sends few.
+const HIGHLIGHT_SPACING: Duration = Duration::from_millis(50);
 const HUE: u32 = 24;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +49,10 @@ pub(crate) struct Connection {
     pub(super) pad: Arc<Mutex<Pad>>,
     status: watch::Sender<Status>,
     outbox: mpsc::UnboundedSender<Vec<Message>>,
+    highlight: watch::Sender<Option<Highlight>>,
     task: AbortHandle,
+    opened_at: Instant,
+    used: AtomicBool,
     pings: AtomicU64,
     announced: AtomicBool,
 }
@@ -54,18 +62,24 @@ impl Connection {
         let (pad, status) = (Arc::default(), watch::Sender::default());
         let (outbox, queued) = mpsc::unbounded_channel();
         let (followed, reported) = (Arc::clone(&pad), status.clone());
+        let (highlight, highlights) = watch::channel(None);
+        let shown = show_highlights(highlights, Arc::clone(&pad), outbox.downgrade());
         let task = tokio::spawn(async move {
-            end(
-                &reported,
-                socket::serve(socket, queued, &followed, &reported).await,
-            );
+            let reason = tokio::select! {
+                reason = socket::serve(socket, queued, &followed, &reported) => reason,
+                never = shown => match never {},
+            };
+            end(&reported, reason);
             drop(permit);
         });
         Self {
             pad,
             status,
             outbox,
+            highlight,
             task: task.abort_handle(),
+            opened_at: Instant::now(),
+            used: false.into(),
             pings: 0.into(),
             announced: false.into(),
         }
@@ -90,6 +104,28 @@ impl Connection {
         self.status.borrow().me
     }
 
+    pub(crate) fn opened_at(&self) -> Instant {
+        self.opened_at
+    }
+
+    pub(super) fn is_first_use(&self) -> bool {
+        !self.used.swap(true, Relaxed)
+    }
+
+    /// Selects these places soon, without waiting for Rustpad.
+    pub(crate) async fn highlight(&self, highlight: Highlight) {
+        // The edit may have been sent on a connection that has ended since.
+        let name = self.name_once().await;
+        if !name.is_empty() {
+            self.send(name);
+        }
+        self.highlight.send_replace(Some(highlight));
+    }
+
+    pub(super) fn drop_unsent_highlight(&self) {
+        self.highlight.send_replace(None);
+    }
+
     /// Waits until nobody has edited for `quiet`.
     pub(crate) async fn pause_in_typing(&self, quiet: Duration) {
         loop {
@@ -101,7 +137,7 @@ impl Connection {
         }
     }
 
-    pub(super) async fn edited_after(&self, revision: usize) -> Result<(), SocketError> {
+    pub(crate) async fn edited_after(&self, revision: usize) -> Result<(), SocketError> {
         self.wait(|status| (status.revision > revision).then_some(()))
             .await
     }
@@ -125,23 +161,31 @@ impl Connection {
         if before.pong == 0 {
             return caught_up.await;
         }
-        timeout(PING_PATIENCE, caught_up)
+        timeout(scaled(PING_PATIENCE), caught_up)
             .await
             .unwrap_or_else(|_| Err(self.abandon(SocketError::Dropped)))
     }
 
     /// Sends a change, the first one together with the name under which people see us.
-    pub(super) async fn send_as(&self, name: &str, change: &Outgoing<'_>) {
-        let mut batch = Vec::new();
-        if !self.announced.swap(true, Relaxed) {
-            batch.push(encode(&Outgoing::ClientInfo { name, hue: HUE }));
-            // The echo of the name may come after the edit's, or with a dropped socket never.
-            if let Some(me) = self.me() {
-                let _ = self.pad.lock().await.people.name(me, name);
-            }
-        }
+    pub(super) async fn send_named(&self, change: &Outgoing<'_>) {
+        let mut batch = self.name_once().await;
         batch.push(encode(change));
         self.send(batch);
+    }
+
+    async fn name_once(&self) -> Vec<Message> {
+        let mut batch = Vec::new();
+        if !self.announced.swap(true, Relaxed) {
+            batch.push(encode(&Outgoing::ClientInfo {
+                name: OUR_NAME,
+                hue: HUE,
+            }));
+            // The echo of the name may come after the edit's, or with a dropped socket never.
+            if let Some(me) = self.me() {
+                let _ = self.pad.lock().await.people.name(me, OUR_NAME);
+            }
+        }
+        batch
     }
 
     /// Waits until `found` gives a value, or the socket ends.
@@ -177,6 +221,24 @@ impl Connection {
             end(&self.status, SocketError::Dropped);
         }
     }
+}
+
+async fn show_highlights(
+    mut highlights: watch::Receiver<Option<Highlight>>,
+    pad: Arc<Mutex<Pad>>,
+    outbox: mpsc::WeakUnboundedSender<Vec<Message>>,
+) -> Infallible {
+    while highlights.changed().await.is_ok() {
+        let pad = pad.lock().await;
+        let highlight = highlights.borrow_and_update().clone();
+        if let Some((highlight, outbox)) = highlight.zip(outbox.upgrade()) {
+            let carets = Outgoing::CursorData(highlight.now(&pad.log).collect());
+            let _ = outbox.send(vec![encode(&carets)]);
+        }
+        drop(pad);
+        sleep(HIGHLIGHT_SPACING).await;
+    }
+    std::future::pending().await
 }
 
 fn end(status: &watch::Sender<Status>, reason: SocketError) {

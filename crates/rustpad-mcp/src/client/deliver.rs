@@ -5,18 +5,22 @@
 
 use std::{sync::Arc, time::Duration};
 
+use mcp_kit::scaled;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{
-    Client, Lease, SocketError,
     connection::Role,
+    error::SocketError,
+    instance::Client,
+    pool::Lease,
     wire::{self, Outgoing},
 };
 use crate::pad::{
-    Pad,
     edit::Edit,
+    highlight::Highlight,
     id::PadId,
     log::{Author, Snapshot},
+    state::Pad,
 };
 
 const INQUIRY_PATIENCE: Duration = Duration::from_secs(5);
@@ -32,12 +36,12 @@ pub(crate) enum Delivery {
     },
     /// The edit was not applied and never will be.
     Lost,
-    Unknown(Doubt),
+    Unknown(WhyUnknown),
 }
 
 /// Why the fate of an edit is not known.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Doubt {
+pub(crate) enum WhyUnknown {
     #[error("Rustpad restarted or the pad expired meanwhile, so its log no longer tells.")]
     Reset,
     #[error("Rustpad has not applied it so far, but may yet.")]
@@ -70,16 +74,14 @@ impl Client {
         let revision = base.revision;
         let operation = wire::operation(&base.text, edit);
         lease
-            .send_as(
-                self.profile.program,
-                &Outgoing::Edit {
-                    revision,
-                    operation,
-                },
-            )
+            .send_named(&Outgoing::Edit {
+                revision,
+                operation,
+            })
             .await;
         let acknowledged = lease.wait(|status| status.own_edit.filter(|&index| index >= revision));
         if let Ok(Ok(index)) = timeout_at(answer_due(deadline), acknowledged).await {
+            self.remember(id, &lease).await;
             return Delivery::Landed { lease, index };
         }
         lease.abandon(SocketError::Dropped);
@@ -95,10 +97,10 @@ impl Client {
             revision,
             inserted: inserted.into(),
         };
-        let deadline = deadline.min(Instant::now() + INQUIRY_PATIENCE);
+        let deadline = deadline.min(Instant::now() + scaled(INQUIRY_PATIENCE));
         self.inquire(id, &sent, deadline)
             .await
-            .unwrap_or_else(|error| Delivery::Unknown(Doubt::Unreachable(error)))
+            .unwrap_or_else(|error| Delivery::Unknown(WhyUnknown::Unreachable(error)))
     }
 
     async fn inquire(
@@ -114,10 +116,10 @@ impl Client {
             let lease = self.open_as(id, Role::Reader, deadline).await?;
             match sent.trace(&lease).await {
                 Trace::At(index) => return Ok(Delivery::Landed { lease, index }),
-                Trace::Reset => return Ok(Delivery::Unknown(Doubt::Reset)),
+                Trace::Reset => return Ok(Delivery::Unknown(WhyUnknown::Reset)),
                 Trace::None { .. } if was_gone => return Ok(Delivery::Lost),
-                Trace::None { .. } if Instant::now() + LAST_LOOK > deadline => {
-                    return Ok(Delivery::Unknown(Doubt::Pending));
+                Trace::None { .. } if Instant::now() + scaled(LAST_LOOK) > deadline => {
+                    return Ok(Delivery::Unknown(WhyUnknown::Pending));
                 }
                 Trace::None {
                     sender_is_gone: true,
@@ -153,16 +155,26 @@ impl Client {
         Ok(lease)
     }
 
+    /// Selects a passage, and waits until Rustpad has read that.
+    pub(crate) async fn point(
+        &self,
+        lease: &Lease,
+        passage: &Highlight,
+    ) -> Result<(), SocketError> {
+        lease.drop_unsent_highlight();
+        let carets = passage.now(&lease.pad.lock().await.log).collect();
+        lease.send_named(&Outgoing::CursorData(carets)).await;
+        lease.sync(Role::Reader).await
+    }
+
     async fn send_language(
         &self,
         lease: &Lease,
         language: &str,
         due: Instant,
     ) -> Result<(), SocketError> {
-        let before = lease.status().languages;
-        lease
-            .send_as(self.profile.program, &Outgoing::SetLanguage(language))
-            .await;
+        let (before, patience) = (lease.status().languages, due - Instant::now());
+        lease.send_named(&Outgoing::SetLanguage(language)).await;
         let echoed = async {
             // The pong shows that ours was read, since the echo could be someone else's.
             lease.sync(Role::Writer).await?;
@@ -170,7 +182,7 @@ impl Client {
                 .wait(|status| (status.languages > before).then_some(()))
                 .await
         };
-        let silent = SocketError::TimedOut(self.profile.deadline);
+        let silent = SocketError::TimedOut(patience);
         timeout_at(due, echoed)
             .await
             .unwrap_or_else(|_| Err(lease.abandon(silent)))

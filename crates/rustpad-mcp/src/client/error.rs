@@ -1,10 +1,13 @@
-//! Why a pad's socket is of no use.
+//! Why a pad's socket is of no use, and the limits that it can meet.
 
 use std::time::Duration;
 
-use mcp_kit::upstream::HttpError;
+use mcp_kit::{ToolError, upstream::HttpError};
 
-use super::{pool::MAX_OPEN, socket::LOG_CEILING};
+/// The sockets that may be open at once. A call that needs one more waits for its turn.
+pub(super) const MAX_OPEN: usize = 128;
+/// The bytes of log that one socket takes in: about 1.7 million keystrokes.
+pub(super) const LOG_CEILING: usize = 64 << 20;
 
 /// The cause and the remedy. What it means for the pad is for the caller to add.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -32,4 +35,10 @@ pub(crate) enum SocketError {
         "{MAX_OPEN} other pads are in use at once. Try again when fewer calls or subscriptions are waiting."
     )]
     TooManyPads,
+}
+
+impl From<SocketError> for ToolError {
+    fn from(error: SocketError) -> Self {
+        Self::new(error.to_string())
+    }
 }

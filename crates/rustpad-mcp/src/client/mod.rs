@@ -4,156 +4,18 @@ mod connection;
 mod decode;
 mod deliver;
 mod error;
+mod instance;
 mod pool;
+mod seen;
 mod socket;
 mod wire;
 
 #[cfg(test)]
 mod tests;
 
-use std::{sync::Arc, time::Duration};
-
-use mcp_kit::{
-    Profile, Upstream,
-    upstream::{HttpError, Method, StatusCode},
-};
-use serde::Deserialize;
-use tokio::time::{Instant, sleep, timeout_at};
-
-use self::{connection::Role, pool::Pool};
 pub(crate) use self::{
-    deliver::{Delivery, Doubt},
+    deliver::{Delivery, WhyUnknown},
     error::SocketError,
+    instance::Client,
     pool::Lease,
 };
-use crate::pad::{id::PadId, version::Version};
-
-/// Rustpad drops a newcomer whose log is still on its way while people move their cursors.
-const OPEN_ATTEMPTS: usize = 4;
-const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
-
-/// The instance's own counters.
-#[derive(Deserialize)]
-pub(crate) struct Stats {
-    /// In Unix seconds.
-    pub(crate) start_time: i64,
-    pub(crate) num_documents: u64,
-    /// Absent from releases that have no database.
-    #[serde(default)]
-    pub(crate) database_size: u64,
-}
-
-pub(crate) struct Client {
-    upstream: Upstream,
-    profile: &'static Profile,
-    pool: Arc<Pool>,
-}
-
-impl Client {
-    pub(crate) fn new(upstream: Upstream, profile: &'static Profile) -> Self {
-        Self {
-            upstream,
-            profile,
-            pool: Arc::default(),
-        }
-    }
-
-    /// The base URL, without a trailing slash.
-    pub(crate) fn base_url(&self) -> &str {
-        self.upstream.base_url()
-    }
-
-    /// A pad's text. Unlike a socket, this does not create the pad or postpone its expiry.
-    pub(crate) async fn text(&self, id: &PadId) -> Result<String, HttpError> {
-        let request = self
-            .upstream
-            .request(Method::GET, &format!("/api/text/{id}"));
-        let reply = request.header("cache-control", "no-cache").send().await?;
-        if reply.status != StatusCode::OK
-            || !matches!(reply.content_type.as_str(), "text/plain" | "")
-        {
-            return Err(reply.unexpected("not a pad's text"));
-        }
-        str::from_utf8(&reply.body)
-            .map(str::to_owned)
-            .map_err(|_| reply.unexpected("not UTF-8"))
-    }
-
-    pub(crate) async fn stats(&self) -> Result<Stats, HttpError> {
-        self.upstream
-            .request(Method::GET, "/api/stats")
-            .send()
-            .await?
-            .json()
-    }
-
-    /// A connection that has every edit which Rustpad had accepted when this was called.
-    pub(crate) async fn open(&self, id: &PadId) -> Result<Lease, SocketError> {
-        self.open_as(id, Role::Reader, self.deadline()).await
-    }
-
-    /// As [`Self::open`], for a connection that is about to write.
-    pub(crate) async fn open_to_write(
-        &self,
-        id: &PadId,
-        deadline: Instant,
-    ) -> Result<Lease, SocketError> {
-        self.open_as(id, Role::Writer, deadline).await
-    }
-
-    /// When a wait that begins now must end.
-    pub(crate) fn deadline(&self) -> Instant {
-        Instant::now() + self.profile.deadline
-    }
-
-    /// Waits, through any number of dropped sockets, until the pad's text is not `version`.
-    pub(crate) async fn changed_from(
-        &self,
-        id: &PadId,
-        version: Version,
-    ) -> Result<Lease, SocketError> {
-        loop {
-            let lease = self.open(id).await?;
-            loop {
-                let head = lease.head().await;
-                if head.version != version {
-                    return Ok(lease);
-                }
-                if lease.edited_after(head.revision).await.is_err() {
-                    break;
-                }
-            }
-            sleep(RECONNECT_PAUSE).await;
-        }
-    }
-
-    async fn open_as(
-        &self,
-        id: &PadId,
-        role: Role,
-        deadline: Instant,
-    ) -> Result<Lease, SocketError> {
-        let patience = deadline.duration_since(Instant::now());
-        let attempts = async {
-            for _ in 1..OPEN_ATTEMPTS {
-                match self.try_open(id, role).await {
-                    Err(SocketError::Dropped) => {}
-                    outcome => return outcome,
-                }
-            }
-            self.try_open(id, role).await
-        };
-        timeout_at(deadline, attempts)
-            .await
-            .unwrap_or_else(|_| Err(self.pool.give_up_on(id, patience)))
-    }
-
-    async fn try_open(&self, id: &PadId, role: Role) -> Result<Lease, SocketError> {
-        let lease = self
-            .pool
-            .lease(id, || socket::connect(&self.upstream, id))
-            .await?;
-        lease.sync(role).await?;
-        Ok(lease)
-    }
-}

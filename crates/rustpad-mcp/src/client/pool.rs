@@ -8,17 +8,20 @@ use std::{
     time::Duration,
 };
 
+use mcp_kit::scaled;
 use parking_lot::Mutex;
 use tokio::{
     sync::{OnceCell, Semaphore},
     time::{Instant, sleep},
 };
 
-use super::{SocketError, connection::Connection, socket::Socket};
+use super::{
+    connection::Connection,
+    error::{MAX_OPEN, SocketError},
+    socket::Socket,
+};
 use crate::pad::id::PadId;
 
-/// The sockets that may be open at once. A call that needs one more waits for its turn.
-pub(super) const MAX_OPEN: usize = 128;
 const MAX_IDLE: usize = 8;
 /// The logs of idle pads, as downloaded. The pad used last stays open whatever its size.
 const MAX_IDLE_BYTES: usize = 16 << 20;
@@ -31,6 +34,8 @@ type Opening = Arc<OnceCell<Arc<Connection>>>;
 struct Slot {
     opening: Opening,
     last_used: Instant,
+    /// It is not closed for idleness before this time.
+    wanted_until: Instant,
 }
 
 impl Slot {
@@ -38,7 +43,12 @@ impl Slot {
         Self {
             opening: Opening::default(),
             last_used: Instant::now(),
+            wanted_until: Instant::now(),
         }
+    }
+
+    fn has_idled_too_long(&self) -> bool {
+        Instant::now() >= self.wanted_until.max(self.last_used + scaled(IDLE_TIME))
     }
 
     fn is_idle(&self) -> bool {
@@ -126,7 +136,7 @@ impl Slots {
     /// Closes the idle pads that are past a limit, those used longest ago first.
     fn trim(&mut self) {
         self.by_pad.retain(|_, slot| {
-            !slot.is_idle() || (slot.live().is_some() && slot.last_used.elapsed() < IDLE_TIME)
+            !slot.is_idle() || (slot.live().is_some() && !slot.has_idled_too_long())
         });
         let mut idle: Vec<_> = self
             .by_pad
@@ -150,7 +160,7 @@ impl Slots {
 /// Runs while any pad is open.
 async fn sweep(pool: Weak<Pool>) {
     loop {
-        sleep(SWEEP_EVERY).await;
+        sleep(scaled(SWEEP_EVERY)).await;
         let Some(pool) = pool.upgrade() else { return };
         let mut slots = pool.slots.lock();
         slots.trim();
@@ -167,6 +177,15 @@ pub(crate) struct Lease {
     opening: Option<Opening>,
     id: PadId,
     pool: Arc<Pool>,
+}
+
+impl Lease {
+    /// Keeps the connection open this long, unless too many others are idle.
+    pub(crate) fn stay_for(&self, time: Duration) {
+        if let Some(slot) = self.pool.slots.lock().by_pad.get_mut(&self.id) {
+            slot.wanted_until = Instant::now() + time;
+        }
+    }
 }
 
 impl Deref for Lease {

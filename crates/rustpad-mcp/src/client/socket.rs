@@ -21,14 +21,12 @@ use tokio_tungstenite::{
 };
 
 use super::{
-    SocketError,
     decode::{self, Unreadable},
+    error::{LOG_CEILING, SocketError},
     wire::{Incoming, UserCursor, UserInfo},
 };
-use crate::pad::{Pad, id::PadId, log::Author};
+use crate::pad::{id::PadId, log::Author, state::Pad};
 
-/// The bytes of log that one socket takes in: about 1.7 million keystrokes.
-pub(super) const LOG_CEILING: usize = 64 << 20;
 const READ_BUFFER: usize = 64 << 10;
 const CLOSE_GRACE: Duration = Duration::from_secs(1);
 const MAX_LANGUAGE: usize = 80;
@@ -173,12 +171,11 @@ pub(super) fn take_in(
             return Err(SocketError::LogTooLarge);
         }
         Incoming::History { start } => {
-            pad.people.follow(&pad.log, start);
+            pad.people.follow(&pad.log, start, Instant::now());
             let own = pad
                 .log
                 .authors(start)
-                .filter(|&(_, author)| Some(author) == status.me)
-                .last();
+                .rfind(|&(_, author)| Some(author) == status.me);
             status.own_edit = own.map(|(index, _)| index).or(status.own_edit);
             status.revision = pad.log.revision();
             status.edited_at = Instant::now();

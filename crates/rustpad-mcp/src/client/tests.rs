@@ -5,11 +5,11 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::{
-    SocketError,
+    error::SocketError,
     socket::{Status, take_in},
     wire,
 };
-use crate::pad::{Pad, diff, log::Author, tests::seeded};
+use crate::pad::{diff, log::Author, state::Pad, tests::seeded};
 
 fn replay(messages: &[impl AsRef<str>]) -> Result<Pad, SocketError> {
     let mut pad = Pad::default();

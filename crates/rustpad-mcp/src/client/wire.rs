@@ -1,8 +1,13 @@
 //! The messages on a pad's socket.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::pad::{edit::Edit, log::Author, people::Cursor};
+
+/// Each edit moves every selection of every person, so only so many are followed.
+const MAX_SELECTIONS: usize = 1_000;
 
 #[derive(Serialize)]
 pub(super) enum Outgoing<'a> {
@@ -48,6 +53,26 @@ pub(super) struct Carets {
     selections: Vec<(usize, usize)>,
 }
 
+/// Browsers draw nothing for an empty selection, so it becomes a caret.
+impl FromIterator<Range<usize>> for Carets {
+    fn from_iter<T: IntoIterator<Item = Range<usize>>>(ranges: T) -> Self {
+        let (empty, selected): (Vec<_>, Vec<_>) = ranges.into_iter().partition(Range::is_empty);
+        let mut cursors: Vec<_> = empty
+            .iter()
+            .chain(selected.last())
+            .map(|range| range.end)
+            .collect();
+        cursors.sort_unstable();
+        Self {
+            cursors,
+            selections: selected
+                .iter()
+                .map(|range| (range.start, range.end))
+                .collect(),
+        }
+    }
+}
+
 impl From<Carets> for Cursor {
     fn from(
         Carets {
@@ -57,7 +82,11 @@ impl From<Carets> for Cursor {
     ) -> Self {
         Self {
             caret: cursors.first().copied(),
-            selection: selections.into_iter().find(|(a, b)| a != b),
+            selections: selections
+                .into_iter()
+                .filter(|(a, b)| a != b)
+                .take(MAX_SELECTIONS)
+                .collect(),
         }
     }
 }

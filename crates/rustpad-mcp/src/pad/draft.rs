@@ -1,6 +1,6 @@
 //! A change planned against one text, to be made to whatever the pad holds by then.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use foldhash::HashSet;
 
@@ -52,11 +52,37 @@ pub(crate) enum Stale {
     Overlap(String),
 }
 
+/// A text that a pad once had.
+#[derive(Debug)]
+pub(crate) enum Earlier {
+    InLog(Arc<Snapshot>),
+    /// The log does not have it, so only a diff can tell what has happened since.
+    Stored(String),
+}
+
+impl Earlier {
+    pub(crate) fn text(&self) -> &str {
+        match self {
+            Self::InLog(snapshot) => &snapshot.text,
+            Self::Stored(text) => text,
+        }
+    }
+}
+
+/// The text that a draft's edit was written for.
+#[derive(Debug)]
+enum Base {
+    InLog(Version),
+    Stored(String),
+}
+
 #[derive(Debug)]
 pub(crate) struct Draft {
-    base: Version,
+    base: Base,
     edit: Edit,
     matches: Option<usize>,
+    /// A rewrite's edit is written for its base with LF line ends.
+    is_rewrite: bool,
     on_overlap: OnOverlap,
     /// Whether other people's edits have been merged into `base` already.
     merged: bool,
@@ -64,23 +90,28 @@ pub(crate) struct Draft {
 
 impl Draft {
     /// A draft that turns `base` into `text`.
-    pub(crate) fn rewrite(base: &Snapshot, text: &str, on_overlap: OnOverlap) -> Self {
-        let edit = diff::edit(&mended(&base.text), &with_lf(text));
+    pub(crate) fn rewrite(base: Earlier, text: &str, on_overlap: OnOverlap) -> Self {
+        let edit = diff::edit(&mended(base.text()), &with_lf(text));
         Self {
-            base: base.version,
+            base: match base {
+                Earlier::InLog(snapshot) => Base::InLog(snapshot.version),
+                Earlier::Stored(text) => Base::Stored(text),
+            },
             edit,
             matches: None,
+            is_rewrite: true,
             on_overlap,
             merged: false,
         }
     }
 
-    /// A draft that makes `edit`, which replaces this many `matches` in `base`.
-    pub(crate) fn replacement(base: &Snapshot, edit: Edit, matches: usize) -> Self {
+    /// A draft that makes `edit` of `base`, which may replace a number of `matches`.
+    pub(crate) fn exact(base: &Snapshot, edit: Edit, matches: Option<usize>) -> Self {
         Self {
-            base: base.version,
+            base: Base::InLog(base.version),
             edit,
-            matches: Some(matches),
+            matches,
+            is_rewrite: false,
             on_overlap: OnOverlap::KeepBoth,
             merged: false,
         }
@@ -88,7 +119,7 @@ impl Draft {
 
     /// Whether the draft replaces all of the pad, to mend it for browsers.
     pub(crate) fn mends(&self, log: &Log) -> bool {
-        self.is_rewrite() && log.needs_mending()
+        self.is_rewrite && log.needs_mending()
     }
 
     /// The draft as it stands once it has been rebased to `change`, so that a later rebase can do
@@ -98,7 +129,7 @@ impl Draft {
             return self;
         }
         Self {
-            base: log.head().version,
+            base: Base::InLog(log.head().version),
             edit: change.edit,
             merged: change.merged,
             ..self
@@ -107,22 +138,18 @@ impl Draft {
 
     /// The draft as a change to the present text, keeping all that was typed since its base.
     pub(crate) fn rebase(&self, log: &Log) -> Result<Change, Stale> {
-        let base = log.find(self.base).map_err(|_| Stale::BaseGone)?;
+        let base = match &self.base {
+            Base::InLog(version) => log.find(*version).map_err(|_| Stale::BaseGone)?,
+            // Nobody removed the base: Rustpad lost it.
+            Base::Stored(text) if log.is_unused() => {
+                return Ok(Edit::single(0..0, &self.edit.apply(&mended(text))).into());
+            }
+            Base::Stored(text) => return self.rebase_by_diff(text, log, true),
+        };
         let head = log.head();
         let merged = self.merged || base.revision != head.revision;
-        let mends = self.mends(log);
-        if mends || (self.is_rewrite() && has_crlf(&base.text)) {
-            let (old, now) = (mended(&base.text), mended(&head.text));
-            let mut edit = self
-                .merge(&old, &diff::edit(&old, &now), &now, OnOverlap::Refuse)?
-                .edit;
-            if mends {
-                edit = Edit::single(0..head.text.len(), &edit.apply(&now));
-            }
-            return Ok(Change {
-                merged,
-                ..edit.into()
-            });
+        if self.mends(log) || (self.is_rewrite && has_crlf(&base.text)) {
+            return self.rebase_by_diff(&base.text, log, merged);
         }
         let theirs = log.edit_between(&base, &head);
         let Merged { edit, overlaps, .. } =
@@ -138,6 +165,22 @@ impl Draft {
             overlaps,
             merged,
             matches: self.matches,
+        })
+    }
+
+    /// For a base that the log cannot be followed from.
+    fn rebase_by_diff(&self, base: &str, log: &Log, merged: bool) -> Result<Change, Stale> {
+        let head = log.head();
+        let (old, now) = (mended(base), mended(&head.text));
+        let mut edit = self
+            .merge(&old, &diff::edit(&old, &now), &now, OnOverlap::Refuse)?
+            .edit;
+        if self.mends(log) {
+            edit = Edit::single(0..head.text.len(), &edit.apply(&now));
+        }
+        Ok(Change {
+            merged,
+            ..edit.into()
         })
     }
 
@@ -159,11 +202,6 @@ impl Draft {
             }
         }
         repeated
-    }
-
-    /// A rewrite's edit is written for its base with LF line ends.
-    fn is_rewrite(&self) -> bool {
-        self.matches.is_none()
     }
 
     fn merge(

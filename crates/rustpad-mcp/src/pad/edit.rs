@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 /// One place where text is removed, inserted or both.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Splice {
@@ -69,6 +71,22 @@ impl Edit {
         &self.splices
     }
 
+    /// The splices that touch `place` or lie in it.
+    pub(crate) fn touching(&self, place: &Range<usize>) -> &[Splice] {
+        let first = self.splices.partition_point(|s| s.range.end < place.start);
+        let last = self.splices.partition_point(|s| s.range.start <= place.end);
+        self.splices.get(first..last).unwrap_or_default()
+    }
+
+    /// Each splice, and where its text starts after the edit.
+    pub(super) fn placed(&self) -> impl Iterator<Item = (&Splice, usize)> {
+        self.splices.iter().scan(0, |shift, splice| {
+            let start = splice.range.start.saturating_add_signed(*shift);
+            *shift += splice.growth();
+            Some((splice, start))
+        })
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.splices.is_empty()
     }
@@ -106,20 +124,26 @@ impl Edit {
         places.iter().map(follow).collect()
     }
 
-    /// The same change in at most `max` splices, made by rewriting the shortest gaps.
-    pub(crate) fn in_at_most(self, max: usize, base: &str) -> Self {
+    /// The same change in at most `max` splices, made by rewriting the shortest gaps. A cursor in
+    /// a rewritten gap would jump, so gaps beside `cursors`, which are in order, come last.
+    pub(crate) fn in_at_most(self, max: usize, base: &str, cursors: &[usize]) -> Self {
         let excess = self.splices.len().saturating_sub(max.max(1));
         if excess == 0 {
             return self;
         }
-        let gap = |(left, right): (&Splice, &Splice)| right.range.start - left.range.end;
+        let cost = |(left, right): (&Splice, &Splice)| {
+            let next = cursors.get(cursors.partition_point(|&at| at < left.range.start));
+            let holds_cursor = next.is_some_and(|&at| at <= right.range.end);
+            (holds_cursor, right.range.start - left.range.end)
+        };
         let pairs = self.splices.iter().zip(self.splices.iter().skip(1));
-        let mut gaps: Vec<(usize, usize)> = pairs.map(gap).zip(1..).collect();
-        let (_, &mut longest_joined, _) = gaps.select_nth_unstable(excess - 1);
+        let mut gaps: Vec<(_, usize)> = pairs.map(cost).zip(1..).collect();
+        gaps.select_nth_unstable(excess - 1);
+        let rewritten: HashSet<_> = gaps.iter().take(excess).map(|&(_, index)| index).collect();
         let mut joined = Self::default();
         let mut end = 0;
         for (index, Splice { range, text }) in self.splices.into_iter().enumerate() {
-            if index > 0 && (range.start - end, index) <= longest_joined {
+            if rewritten.contains(&index) {
                 joined.push(end..range.start, &base[end..range.start]);
             }
             end = range.end;

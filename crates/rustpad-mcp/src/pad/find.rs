@@ -5,10 +5,7 @@ use std::ops::Range;
 use memchr::memchr_iter;
 use ropey::str_utils::char_to_byte_idx;
 
-use super::{
-    search::Haystack,
-    text::{Window, fold_case},
-};
+use super::{search::Haystack, text::Window};
 
 const CONTEXT_LINES: usize = 2;
 
@@ -24,7 +21,7 @@ pub(crate) struct Found {
 
 /// Lists the matches from code point `offset` on, in about `max_chars`, but at least one.
 pub(crate) fn find(text: &str, phrase: &str, offset: usize, max_chars: usize) -> Found {
-    let matches = case_blind_matches(text, phrase);
+    let matches = Haystack::ignoring_case(text).matches(phrase);
     let from = char_to_byte_idx(text, offset);
     let mut listing = Listing::new(text, &matches);
     let mut found = Found {
@@ -42,23 +39,6 @@ pub(crate) fn find(text: &str, phrase: &str, offset: usize, max_chars: usize) ->
         found.listing.push_str(&rows);
     }
     found
-}
-
-fn case_blind_matches(text: &str, phrase: &str) -> Vec<Range<usize>> {
-    let fold = |text: &str| text.chars().map(fold_case).collect::<String>();
-    let folded = fold(text);
-    // Folding keeps the number of characters but not always their width.
-    let (mut in_folded, mut in_text) = (0, 0);
-    let mut unfold = |at: usize| {
-        in_text += char_to_byte_idx(&text[in_text..], folded[in_folded..at].chars().count());
-        in_folded = at;
-        in_text
-    };
-    let matches = Haystack::new(&folded).matches(&fold(phrase));
-    matches
-        .into_iter()
-        .map(|place| unfold(place.start)..unfold(place.end))
-        .collect()
 }
 
 struct Listing<'a> {

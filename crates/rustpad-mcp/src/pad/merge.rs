@@ -4,6 +4,7 @@
 use std::{collections::HashSet, ops::Range, slice};
 
 use super::{
+    displaced::{Neighbours, displaced},
     edit::{Edit, Splice, pieces, span},
     text::is_word_char,
 };
@@ -22,13 +23,16 @@ pub(crate) struct Merged {
 pub(crate) fn merge(base: &str, ours: &Edit, theirs: &Edit) -> Merged {
     let mut merged = Merged::default();
     let mut overlaps = Vec::new();
+    let mut only_ours = Edit::default();
+    let mut made_by_both = HashSet::new();
     for (our, met, shift) in meetings(ours, theirs) {
         let near = || within_reach(base, our, theirs);
-        if (!met.is_empty() && same_change(base, our, met))
-            || near().any(|their| same_change(base, our, slice::from_ref(their)))
-        {
+        let mut twins = [met].into_iter().chain(near().map(slice::from_ref));
+        if let Some(twin) = twins.find(|twin| !twin.is_empty() && same_change(base, our, twin)) {
+            made_by_both.extend(twin.iter().map(|their| their.range.start));
             continue;
         }
+        only_ours.push(our.range.clone(), &our.text);
         if met.iter().any(|their| overlap(base, our, their))
             || near().any(|their| share_a_line(base, our, their))
         {
@@ -38,7 +42,27 @@ pub(crate) fn merge(base: &str, ours: &Edit, theirs: &Edit) -> Merged {
             !our.text.is_empty() && met.iter().any(|t| !t.range.is_empty() && intersect(our, t));
         push_around(&mut merged.edit, our, met, shift);
     }
+    let mut only_theirs = Edit::default();
+    for Splice { range, text } in theirs.splices() {
+        if !made_by_both.contains(&range.start) {
+            only_theirs.push(range.clone(), text);
+        }
+    }
+    overlaps.extend(displaced(
+        base,
+        &only_theirs,
+        &only_ours,
+        Neighbours::OfEveryWord,
+    ));
+    overlaps.extend(displaced(
+        base,
+        &only_ours,
+        &only_theirs,
+        Neighbours::OfAddedWords,
+    ));
     if !overlaps.is_empty() {
+        overlaps.sort_by_key(|place| (place.start, place.end));
+        overlaps.dedup();
         merged.overlaps = theirs.follow(&overlaps);
     }
     merged

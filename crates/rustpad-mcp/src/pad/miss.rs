@@ -89,7 +89,9 @@ fn kind_of_difference(text: &str, search: &str) -> Option<&'static str> {
         let reduce = |text: &str| text.chars().filter_map(keep).collect::<String>();
         reduce(text).contains(&reduce(search))
     };
-    if matches_if(|c| (!c.is_whitespace()).then_some(c)) {
+    if text.contains(search) {
+        Some("It would split a character, such as a letter from its accent.")
+    } else if matches_if(|c| (!c.is_whitespace()).then_some(c)) {
         Some("Only white space differs.")
     } else if matches_if(|c| Some(fold_case(c))) {
         Some("Only letter case differs.")
@@ -108,7 +110,7 @@ fn changed_since(log: &Log, search: &str) -> Option<String> {
         .rev()
         .chain(earlier)
         .map(|revision| String::from(rewind.back_to(revision)));
-    let text = texts.find(|text| !Haystack::new(text).matches(search).is_empty())?;
+    let text = texts.find(|text| Haystack::new(text).first(search).is_some())?;
     Some(format!(
         "It was there in version {}, and has been changed since.",
         Version::of(&text)

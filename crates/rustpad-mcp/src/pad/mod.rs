@@ -7,31 +7,26 @@ mod align;
 mod buffer;
 mod compose;
 pub(crate) mod diff;
+mod displaced;
 pub(crate) mod draft;
 pub(crate) mod edit;
 pub(crate) mod find;
+pub(crate) mod highlight;
 pub(crate) mod id;
 pub(crate) mod language;
 pub(crate) mod log;
 pub(crate) mod merge;
 pub(crate) mod miss;
 pub(crate) mod people;
+pub(crate) mod preview;
 pub(crate) mod receipt;
 pub(crate) mod runs;
 pub(crate) mod search;
+pub(crate) mod state;
 pub(crate) mod text;
+pub(crate) mod typing;
 pub(crate) mod version;
+pub(crate) mod wipe;
 
 #[cfg(test)]
 pub(crate) mod tests;
-
-/// The most code points that Rustpad lets a pad hold.
-pub(crate) const MAX_CHARS: usize = 256 * 1024;
-
-/// A pad as one connection knows it.
-#[derive(Default)]
-pub(crate) struct Pad {
-    pub(crate) log: log::Log,
-    pub(crate) people: people::People,
-    pub(crate) language: Option<String>,
-}

@@ -4,36 +4,49 @@ use std::{collections::BTreeMap, ops::Range};
 
 use mcp_kit::shorten;
 use ropey::str_utils::char_to_byte_idx;
+use tokio::time::Instant;
 
 use super::log::{Author, Log};
 
 /// The connections to keep track of, and apart from them the names of those who left.
 const MAX_PEOPLE: usize = 2_000;
 const MAX_NAME: usize = 80;
+/// The name under which people see this program.
+pub(crate) const OUR_NAME: &str = "rustpad-mcp";
 
-/// A connection's first caret and selection, in code points. Rustpad does not check them.
-#[derive(Clone, Copy, Debug, Default)]
+/// A connection's first caret and its selections, in code points. Rustpad does not check them.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cursor {
     pub(crate) caret: Option<usize>,
-    pub(crate) selection: Option<(usize, usize)>,
+    pub(crate) selections: Vec<(usize, usize)>,
 }
 
 impl Cursor {
     /// The caret as a byte offset into `text`.
-    pub(crate) fn caret_in(self, text: &str) -> Option<usize> {
+    pub(crate) fn caret_in(&self, text: &str) -> Option<usize> {
         Some(char_to_byte_idx(text, self.caret?))
     }
 
-    /// The selection as bytes of `text`, unless it is empty.
-    pub(crate) fn selection_in(self, text: &str) -> Option<Range<usize>> {
-        let (a, b) = self.selection?;
-        let range = char_to_byte_idx(text, a.min(b))..char_to_byte_idx(text, a.max(b));
-        (!range.is_empty()).then_some(range)
+    /// The selections that are not empty, as bytes of `text`.
+    pub(crate) fn selections_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let in_bytes = |&(a, b): &(usize, usize)| {
+            char_to_byte_idx(text, a.min(b))..char_to_byte_idx(text, a.max(b))
+        };
+        let ranges = self.selections.iter().map(in_bytes);
+        ranges.filter(|range| !range.is_empty())
+    }
+
+    /// The caret, and both ends of each selection.
+    pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
+        let ends = self.selections.iter().flat_map(|&(a, b)| [a, b]);
+        self.caret.into_iter().chain(ends)
     }
 }
 
 #[derive(Default)]
 struct Person {
+    /// When their latest edit arrived, unless it was in the opening log.
+    edited_at: Option<Instant>,
     name: Option<String>,
     cursor: Cursor,
 }
@@ -76,10 +89,19 @@ impl People {
     }
 
     /// Those whom browsers list.
-    pub(crate) fn named(&self) -> impl Iterator<Item = (Author, &str, Cursor)> {
+    pub(crate) fn named(&self) -> impl Iterator<Item = (Author, &str, &Cursor)> {
         self.present
             .iter()
-            .filter_map(|(&who, p)| Some((who, p.name.as_deref()?, p.cursor)))
+            .filter_map(|(&who, p)| Some((who, p.name.as_deref()?, &p.cursor)))
+    }
+
+    /// Those whom browsers list, without any copy of this program.
+    pub(crate) fn humans(&self) -> impl Iterator<Item = (Author, &str, &Cursor)> {
+        self.named().filter(|&(_, name, _)| name != OUR_NAME)
+    }
+
+    pub(super) fn edited_at(&self, who: Author) -> Option<Instant> {
+        self.present.get(&who)?.edited_at
     }
 
     /// What to call the author of an edit.
@@ -95,19 +117,22 @@ impl People {
         }
     }
 
-    /// Moves the cursors through the operations from `revision` on, as Rustpad does in silence.
-    pub(crate) fn follow(&mut self, log: &Log, revision: usize) {
+    /// Takes in the operations from `revision` on. They move cursors, which Rustpad does not announce.
+    pub(crate) fn follow(&mut self, log: &Log, revision: usize, now: Instant) {
+        // So it is for the opening log, which comes before anyone is named.
+        if self.present.is_empty() {
+            return;
+        }
+        for (_, author) in log.authors(revision) {
+            if let Some(person) = self.present.get_mut(&author) {
+                person.edited_at = Some(now);
+            }
+        }
         let steps = log.steps(revision..log.revision());
         for Person { cursor, .. } in self.present.values_mut() {
-            let ends = cursor.selection.iter_mut().flat_map(|(a, b)| [a, b]);
+            let ends = cursor.selections.iter_mut().flat_map(|(a, b)| [a, b]);
             for position in ends.chain(&mut cursor.caret) {
-                for step in steps {
-                    if let Some(past) = position.checked_sub(step.at()) {
-                        let size = step.size();
-                        *position =
-                            (*position - size.removed.min(past)).saturating_add(size.inserted);
-                    }
-                }
+                *position = steps.iter().fold(*position, |at, step| step.moves(at));
             }
         }
     }

@@ -9,7 +9,7 @@ use super::{
 const RECENT_RUNS: usize = 20;
 const EARLIER_WIPES: usize = 5;
 /// A change of this many code points is no slip of the finger, and gets a run of its own.
-const BULK: usize = 40;
+pub(super) const BULK: usize = 40;
 
 /// Consecutive edits by one author.
 #[derive(Clone, Copy, Debug)]
@@ -19,8 +19,8 @@ pub(crate) struct Run {
     pub(crate) size: Size,
     /// The revisions before and after the run.
     pub(super) start: usize,
-    end: usize,
-    chars_before: usize,
+    pub(super) end: usize,
+    pub(super) chars_before: usize,
     kind: Kind,
 }
 

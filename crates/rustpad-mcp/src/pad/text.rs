@@ -3,6 +3,10 @@
 use std::{borrow::Cow, ops::Range};
 
 use memchr::memchr_iter;
+use unicode_normalization::char::is_combining_mark;
+
+/// The most code points that Rustpad lets a pad hold.
+pub(crate) const MAX_CHARS: usize = 256 * 1024;
 
 const EXCERPT_LINES: usize = 6;
 const EXCERPT_PLACES: usize = 10;
@@ -32,6 +36,13 @@ pub(crate) fn line_count(text: &str) -> usize {
     line_number(text, text.len()) - usize::from(text.is_empty() || text.ends_with('\n'))
 }
 
+/// The bytes of the line with this number, without its line end.
+pub(crate) fn line_range(text: &str, number: usize) -> Option<Range<usize>> {
+    (1..=line_count(text))
+        .contains(&number)
+        .then(|| Lines::of(text).range(number - 1))
+}
+
 pub(super) fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |end| end + 1)
 }
@@ -41,13 +52,43 @@ pub(super) fn line_end(text: &str, at: usize) -> usize {
     text[at..].find('\n').map_or(text.len(), |end| at + end)
 }
 
+/// A text's lines, for many look-ups. An empty one follows the last line end.
+pub(super) struct Lines<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub(super) fn of(text: &'a str) -> Self {
+        let later = memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+        let starts = [0].into_iter().chain(later).collect();
+        Self { text, starts }
+    }
+
+    /// The index, from 0, of the line that holds the byte at `at`.
+    pub(super) fn index(&self, at: usize) -> usize {
+        self.starts.partition_point(|&start| start <= at) - 1
+    }
+
+    /// A line without its line end. Past the last one, the end of the text.
+    pub(super) fn range(&self, index: usize) -> Range<usize> {
+        let length = self.text.len();
+        let start = self.starts.get(index).map_or(length, |&start| start);
+        start..self.starts.get(index + 1).map_or(length, |next| next - 1)
+    }
+
+    pub(super) fn text(&self, index: usize) -> &'a str {
+        &self.text[self.range(index)]
+    }
+}
+
 /// Whether `c` joins its neighbours into a word. Scripts from U+2E80 on put no spaces between
 /// words, so there each character stands alone.
 pub(super) fn is_word_char(c: char) -> bool {
-    c == '_' || (c < '\u{2E80}' && c.is_alphanumeric())
+    c == '_' || (c < '\u{2E80}' && (c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c))))
 }
 
-/// One character for one, so that positions survive a case-blind comparison.
+/// One character for one.
 pub(super) fn fold_case(c: char) -> char {
     match c {
         'ς' => 'σ',

@@ -11,8 +11,8 @@ use super::shared::{
     report::Written,
 };
 use crate::{
-    Rustpad,
-    pad::{Pad, edit::Edit},
+    pad::{edit::Edit, state::Pad},
+    server::Rustpad,
 };
 
 pub(super) struct AppendToDocument;
@@ -37,7 +37,7 @@ impl Tool for AppendToDocument {
     .essential();
 
     fn queue(service: &Rustpad, input: &Input) -> Option<String> {
-        service.turn(&input.id)
+        service.queue_key(&input.id.0)
     }
 
     async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Written, ToolError> {

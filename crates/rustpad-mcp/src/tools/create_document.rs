@@ -8,11 +8,11 @@ use serde::Deserialize;
 
 use super::shared::{
     arguments::{self, Id},
-    report::Written,
+    report::{Written, join_notes},
 };
 use crate::{
-    Rustpad,
-    pad::{Pad, edit::Edit, id::PadId},
+    pad::{edit::Edit, id::PadId, state::Pad},
+    server::Rustpad,
 };
 
 pub(super) struct CreateDocument;
@@ -40,7 +40,7 @@ impl Tool for CreateDocument {
     .essential();
 
     fn queue(service: &Rustpad, input: &Input) -> Option<String> {
-        service.turn(input.id.as_ref()?)
+        service.queue_key(&input.id.as_ref()?.0)
     }
 
     async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Written, ToolError> {
@@ -78,9 +78,9 @@ impl Tool for CreateDocument {
             match service.write_language(&id, call, language).await {
                 Ok(_) => written.language = Some(language),
                 Err(_) => {
-                    written.note = Some(
-                        "The pad was created, but its language may not be set. Call set_language.",
-                    )
+                    let unset =
+                        "The pad was created, but its language may not be set. Call set_language.";
+                    written.note = join_notes([written.note.as_deref(), Some(unset)]);
                 }
             }
         }

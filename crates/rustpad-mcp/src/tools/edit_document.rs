@@ -12,13 +12,14 @@ use super::shared::{
     report::with_diff,
 };
 use crate::{
-    Rustpad,
     pad::{
-        Pad, diff,
+        diff,
         edit::Edit,
         search::{Haystack, replacing},
+        state::Pad,
         text::excerpt,
     },
+    server::Rustpad,
 };
 
 pub(super) struct EditDocument;
@@ -53,7 +54,7 @@ impl Tool for EditDocument {
     .extra();
 
     fn queue(service: &Rustpad, input: &Input) -> Option<String> {
-        service.turn(&input.id)
+        service.queue_key(&input.id.0)
     }
 
     async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Document, ToolError> {
@@ -82,6 +83,9 @@ impl Tool for EditDocument {
             .field("previous_version", written.previous_version);
         if let Some(note) = written.note {
             header = header.notice("note", note);
+        }
+        for name in written.moved_cursors {
+            header = header.quoted("moved_cursor", name);
         }
         if let Some(lines) = written.overlap {
             header = header.quoted("overlap", lines);

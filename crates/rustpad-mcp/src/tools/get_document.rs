@@ -6,18 +6,19 @@ use mcp_kit::{Call, Document, Spec, Tool, ToolError, offload};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::get_document_info::GetDocumentInfo;
 use super::shared::{
     arguments::{self, Id},
-    refusals::find_version,
-    report::CRLF,
+    report::{CRLF, join_notes},
 };
 use crate::{
-    Rustpad,
     pad::{
         find::find,
+        id::PadId,
         text::{has_crlf, line_count},
         version::Version,
     },
+    server::Rustpad,
 };
 
 const DEFAULT_FIND_CHARS: usize = 20_000;
@@ -56,30 +57,46 @@ impl Tool for GetDocument {
         let header = Document::new().field("id", &id);
         let Some(version) = arguments::optional_version("version", input.version.as_deref())?
         else {
-            let text = service.client.text(&id).await?;
+            let (text, version) = service.client.text(&id).await?;
             let header = match text.as_str() {
-                "" => header.notice(
-                    "note",
-                    "The pad is empty. An unknown or expired pad looks the same.",
-                ),
+                "" => header.notice("note", empty_note(service, &id)),
                 text if has_crlf(text) => header.notice("note", CRLF),
                 _ => header,
             };
-            return show(header, Version::of(&text), text, input, call).await;
+            return show(header, version, text, input, call).await;
         };
         // A later slice is usually of the text that the pad still has, which needs no socket.
         if input.offset > 0 {
-            let text = service.client.text(&id).await?;
-            if Version::of(&text) == version {
+            let (text, present) = service.client.text(&id).await?;
+            if present == version {
                 return show(header, version, text, input, call).await;
             }
         }
+        let versions = service.versions(&id);
+        // A kept text can be read even while Rustpad is down.
+        if let Some(text) = versions.kept(version).ok().flatten() {
+            return show(header, version, text, input, call).await;
+        }
         let lease = service.client.open(&id).await?;
         let earlier = lease
-            .with_pad(0, move |pad| find_version(pad, "version", version))
+            .with_pad(0, move |pad| versions.find(pad, "version", version))
             .await?;
-        show(header, version, earlier.text.clone(), input, call).await
+        show(header, version, earlier.text().to_owned(), input, call).await
     }
+}
+
+fn empty_note(service: &Rustpad, id: &PadId) -> String {
+    let wiped = "If someone wiped it, get_document_info names the version before that.";
+    let kept = service.versions(id).note_on_latest_kept();
+    let notes = [
+        Some("The pad is empty. An unknown or expired pad looks the same."),
+        service
+            .tools
+            .contains(&GetDocumentInfo::SPEC.name())
+            .then_some(wiped),
+        kept.as_deref(),
+    ];
+    join_notes(notes).unwrap_or_default()
 }
 
 async fn show(

@@ -2,28 +2,29 @@
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
-use mcp_kit::{Call, Document, Spec, Tool, ToolError};
+use mcp_kit::{Call, Document, Spec, Tool, ToolError, scaled};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::shared::{
     arguments::{self, Id},
-    refusals::find_version,
     report::with_diff,
+    versions::Versions,
 };
 use crate::{
-    Rustpad,
     client::SocketError,
     pad::{
-        Pad, diff,
+        diff,
+        draft::Earlier,
         id::PadId,
         runs::{self, Listed},
+        state::Pad,
         version::Version,
     },
+    server::Rustpad,
+    write::TYPING_PAUSE,
 };
 
-/// Typing has paused once nobody has edited for this long.
-const PAUSE: Duration = Duration::from_millis(1_500);
 const MAX_AUTHORS: usize = 20;
 
 pub(super) struct GetDocumentChanges;
@@ -59,19 +60,20 @@ impl Tool for GetDocumentChanges {
         if input.wait_seconds > 0 {
             let known = match since {
                 Some(since) => {
-                    lease
-                        .with_pad(0, move |pad| find_version(pad, "since_version", since))
-                        .await?
+                    let versions = service.versions(&id);
+                    let check =
+                        move |pad: &Pad| versions.find(pad, "since_version", since).map(|_| since);
+                    lease.with_pad(0, check).await?
                 }
-                None => lease.head().await,
+                None => lease.head().await.version,
             };
             let wait = Duration::from_secs(input.wait_seconds);
             let waited = call
-                .wait_for(wait_for_change(service, &id, known.version), wait)
+                .wait_for(wait_for_change(service, &id, known), wait)
                 .await;
             lease = service.client.open(&id).await?;
             if waited.is_none() {
-                let is_same = lease.head().await.version == known.version;
+                let is_same = lease.head().await.version == known;
                 header = header.field(
                     "waited",
                     if is_same {
@@ -84,8 +86,9 @@ impl Tool for GetDocumentChanges {
         }
         match since {
             Some(since) => {
+                let versions = service.versions(&id);
                 let (header, diff) = lease
-                    .with_pad(0, move |pad| diff_since(header, pad, since))
+                    .with_pad(0, move |pad| diff_since(header, pad, &versions, since))
                     .await?;
                 with_diff(header, &diff, call)
             }
@@ -100,7 +103,7 @@ async fn wait_for_change(service: &Rustpad, id: &PadId, from: Version) -> Result
         .client
         .changed_from(id, from)
         .await?
-        .pause_in_typing(PAUSE)
+        .pause_in_typing(scaled(TYPING_PAUSE))
         .await;
     Ok(())
 }
@@ -108,16 +111,25 @@ async fn wait_for_change(service: &Rustpad, id: &PadId, from: Version) -> Result
 fn diff_since(
     header: Document,
     pad: &Pad,
+    versions: &Versions,
     since: Version,
 ) -> Result<(Document, String), ToolError> {
-    let (earlier, head) = (find_version(pad, "since_version", since)?, pad.log.head());
+    let (earlier, head) = (versions.find(pad, "since_version", since)?, pad.log.head());
     let header = header
         .field("version", head.version)
         .field("since_version", since);
     let mut header = header.field("changed", head.version != since);
+    let first_edit = match &earlier {
+        Earlier::InLog(snapshot) => snapshot.revision,
+        Earlier::Stored(_) => {
+            let lost = "That version is a kept copy. Rustpad has since restarted or let the pad expire, so not every change has an author.";
+            header = header.notice("note", lost);
+            0
+        }
+    };
     let authors: BTreeSet<_> = pad
         .log
-        .authors(earlier.revision)
+        .authors(first_edit)
         .map(|(_, author)| author)
         .collect();
     let labels: BTreeSet<_> = authors
@@ -130,7 +142,7 @@ fn diff_since(
     if labels.len() > MAX_AUTHORS {
         header = header.field("more_authors", labels.len() - MAX_AUTHORS);
     }
-    Ok((header, diff::unified(&earlier.text, &head.text)))
+    Ok((header, diff::unified(earlier.text(), &head.text)))
 }
 
 fn recent_runs(header: Document, pad: &Pad) -> Document {

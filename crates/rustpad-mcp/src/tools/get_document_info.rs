@@ -2,23 +2,31 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Spec, Tool, ToolError};
+use mcp_kit::{Call, GuardedTool, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::shared::{arguments::Id, report::CRLF};
+use super::revert_document::RevertDocument;
+use super::shared::{
+    arguments::Id,
+    report::{CRLF, join_notes},
+};
 use crate::{
-    Rustpad,
     pad::{
-        Pad,
         people::Cursor,
+        state::Pad,
         text::{line_count, line_number},
+        wipe,
     },
+    server::Rustpad,
+    write::RELOAD_TABS,
 };
 
 const MAX_PEOPLE: usize = 50;
 /// The selected characters that are shown, of all people together.
 const SELECTION_BUDGET: usize = 20_000;
+/// The selections that are listed, of all people together.
+const MAX_SELECTIONS: usize = 1_000;
 
 pub(super) struct GetDocumentInfo;
 
@@ -43,7 +51,9 @@ pub(super) struct Output {
     people: Vec<Person>,
     /// How many more are not listed.
     more_people: Option<usize>,
-    note: Option<&'static str>,
+    /// Set if someone has removed most of the text.
+    version_before_wipe: Option<String>,
+    note: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -51,12 +61,20 @@ struct Person {
     name: String,
     /// The line of their cursor, from 1.
     line: Option<usize>,
+    /// Their first selection.
     selection: Option<Selection>,
+    /// All of them, if they have several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    selections: Vec<Selection>,
+    /// How many more are not listed.
+    more_selections: Option<usize>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 struct Selection {
     text: String,
+    /// The line on which it starts.
+    line: usize,
     offset: usize,
     chars: usize,
     /// Set if `text` is only the start. get_document with `offset` gives all of it.
@@ -78,6 +96,8 @@ impl Tool for GetDocumentInfo {
         let id = service.pad_id(&input.id.0)?;
         let lease = service.client.open(&id).await?;
         let (me, url) = (lease.me(), service.link(&id));
+        let versions = service.versions(&id);
+        let can_revert = service.tools.contains(&RevertDocument::SPEC.name());
         let describe = move |pad: &Pad| {
             let head = pad.log.head();
             let others: Vec<_> = pad
@@ -87,9 +107,21 @@ impl Tool for GetDocumentInfo {
                 .collect();
             let selecting = others
                 .iter()
-                .filter(|(.., cursor)| cursor.selection.is_some())
+                .filter(|(.., cursor)| !cursor.selections.is_empty())
                 .count();
-            let share = SELECTION_BUDGET / selecting.clamp(1, MAX_PEOPLE);
+            let selecting = selecting.clamp(1, MAX_PEOPLE);
+            let wipe = wipe::latest(&pad.log);
+            let on_wipe = wipe.as_ref().map(|(before, after)| {
+                let restore = if can_revert {
+                    format!("revert_document with it as to_version and from_version={} puts it back, and keeps what was typed since", after.version)
+                } else {
+                    "get_document with it as `version` gives that text".to_owned()
+                };
+                format!("Most or all of the text was removed at once. version_before_wipe has {} characters; {restore}.", before.version.chars)
+            });
+            let on_kept = (head.text.is_empty() && wipe.is_none())
+                .then(|| versions.note_on_latest_kept())
+                .flatten();
             let listed = others.iter().take(MAX_PEOPLE);
             Output {
                 id: id.to_string(),
@@ -100,33 +132,51 @@ impl Tool for GetDocumentInfo {
                 version: head.version.to_string(),
                 language: pad.language.clone(),
                 people: listed
-                    .map(|&(_, name, cursor)| person(name, cursor, &head.text, share))
+                    .map(|&(_, name, cursor)| person(name, cursor, &head.text, selecting))
                     .collect(),
                 more_people: (others.len() > MAX_PEOPLE).then(|| others.len() - MAX_PEOPLE),
-                note: pad.log.needs_mending().then_some(CRLF),
+                version_before_wipe: wipe.map(|(before, _)| before.version.to_string()),
+                note: join_notes([
+                    pad.has_stale_tab().then_some(RELOAD_TABS),
+                    on_wipe.as_deref(),
+                    on_kept.as_deref(),
+                    pad.log.needs_mending().then_some(CRLF),
+                ]),
             }
         };
         Ok(lease.with_pad(0, describe).await)
     }
 }
 
-fn person(name: &str, cursor: Cursor, text: &str, max_chars: usize) -> Person {
-    let selected = cursor.selection_in(text);
+/// The limits are shared among the `selecting` people.
+fn person(name: &str, cursor: &Cursor, text: &str, selecting: usize) -> Person {
+    let mut selected: Vec<_> = cursor.selections_in(text).collect();
+    let unlisted = selected.len().saturating_sub(MAX_SELECTIONS / selecting);
+    selected.truncate(selected.len() - unlisted);
     let caret = cursor
         .caret_in(text)
-        .or(selected.as_ref().map(|range| range.end));
-    let selection = selected.map(|range| {
+        .or(selected.first().map(|range| range.end));
+    let max_chars = SELECTION_BUDGET / selecting / selected.len().max(1);
+    let describe = |range: std::ops::Range<usize>| {
         let chars = text[range.clone()].chars().count();
         Selection {
+            line: line_number(text, range.start),
             offset: text[..range.start].chars().count(),
             text: text[range].chars().take(max_chars).collect(),
             chars,
             truncated: (chars > max_chars).then_some(true),
         }
-    });
+    };
+    let selections: Vec<_> = selected.into_iter().map(describe).collect();
     Person {
         name: name.to_owned(),
         line: caret.map(|at| line_number(text, at)),
-        selection,
+        selection: selections.first().cloned(),
+        selections: if selections.len() > 1 {
+            selections
+        } else {
+            Vec::new()
+        },
+        more_selections: (unlisted > 0).then_some(unlisted),
     }
 }

@@ -7,7 +7,7 @@ use mcp_kit::{Call, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Rustpad;
+use crate::server::Rustpad;
 
 pub(super) struct GetStats;
 

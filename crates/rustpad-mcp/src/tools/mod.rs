@@ -7,6 +7,8 @@ mod get_document;
 mod get_document_changes;
 mod get_document_info;
 mod get_stats;
+mod list_documents;
+mod point_at;
 mod replace_in_document;
 mod revert_document;
 mod set_document;
@@ -15,8 +17,8 @@ mod shared;
 
 use mcp_kit::Catalogue;
 
-pub(crate) use self::get_document::GetDocument;
-use crate::Rustpad;
+pub(crate) use self::{get_document::GetDocument, set_document::SetDocument};
+use crate::server::Rustpad;
 
 pub(crate) fn catalogue() -> Catalogue<Rustpad> {
     Catalogue::default()
@@ -24,11 +26,13 @@ pub(crate) fn catalogue() -> Catalogue<Rustpad> {
         .tool::<get_document_info::GetDocumentInfo>()
         .tool::<get_stats::GetStats>()
         .tool::<create_document::CreateDocument>()
-        .guarded::<set_document::SetDocument>()
+        .guarded::<SetDocument>()
         .tool::<append_to_document::AppendToDocument>()
         .guarded::<replace_in_document::ReplaceInDocument>()
         .tool::<set_language::SetLanguage>()
         .tool::<edit_document::EditDocument>()
         .tool::<get_document_changes::GetDocumentChanges>()
         .guarded::<revert_document::RevertDocument>()
+        .tool::<point_at::PointAt>()
+        .tool::<list_documents::ListDocuments>()
 }

@@ -1,6 +1,6 @@
 //! `replace_in_document`.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use mcp_kit::{Approval, Call, GuardedTool, Spec, ToolError};
 use schemars::JsonSchema;
@@ -9,16 +9,18 @@ use serde::Deserialize;
 use super::shared::{
     arguments::{self, Id},
     guarded::{Guarded, Proposal, Request},
-    refusals::{ambiguous, no_match},
+    matching::Search,
     report::Written,
 };
 use crate::{
-    Rustpad,
     pad::{
-        MAX_CHARS, Pad,
         draft::Draft,
-        search::{Haystack, replacing},
+        search::{is_inside_word, replacing},
+        state::Pad,
+        text::MAX_CHARS,
     },
+    question::Action,
+    server::Rustpad,
 };
 
 pub(super) struct ReplaceInDocument;
@@ -34,12 +36,19 @@ pub(super) struct Input {
     /// Replace every match. With more than one, asks for approval.
     #[serde(default)]
     replace_all: bool,
+    /// Pass over matches inside longer words.
+    #[serde(default)]
+    whole_word: bool,
+    /// Only matches on this line, from 1.
+    line: Option<usize>,
 }
 
 struct Replacement {
     search: String,
     replace: String,
     all: bool,
+    whole_word: bool,
+    line: Option<usize>,
 }
 
 impl Request for Replacement {
@@ -47,26 +56,29 @@ impl Request for Replacement {
         self.search.len() + self.replace.len()
     }
 
-    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<String>), ToolError> {
+    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<Action>), ToolError> {
         let head = pad.log.head();
-        let haystack = Haystack::new(&head.text);
+        let search = Search {
+            text: &self.search,
+            whole_word: self.whole_word,
+            line: self.line,
+        };
         let matches = if self.all {
-            haystack.matches(&self.search)
+            search.all(pad)?
         } else {
-            haystack.candidates(&self.search)
+            vec![search.one(pad, ", or pass `line` or replace_all")?]
         };
         let count = matches.len();
-        if count == 0 {
-            return Err(no_match(pad, "search", &self.search));
-        }
-        if count > 1 && !self.all {
-            return Err(ambiguous(
-                &head.text,
-                "search",
-                &matches,
-                ", or pass replace_all",
-            ));
-        }
+        let splits_word = |place: &&Range<usize>| {
+            is_inside_word(&head.text, place.start) || is_inside_word(&head.text, place.end)
+        };
+        let action = Action::new(format!("Replace {count} matches in"));
+        let action = match matches.iter().filter(splits_word).count() {
+            0 => action,
+            inside => action.warning(format!(
+                "Matches inside longer words: {inside}; whole_word would leave those alone."
+            )),
+        };
         // Before the edit is built, which could otherwise take gigabytes.
         if count.saturating_mul(self.replace.chars().count()) > MAX_CHARS {
             return Err(ToolError::new(format!(
@@ -81,8 +93,8 @@ impl Request for Replacement {
                 .map(|place| (place, self.replace.as_str())),
         );
         Ok((
-            Draft::replacement(&head, edit, count),
-            (count > 1).then(|| format!("Replace {count} matches in")),
+            Draft::exact(&head, edit, Some(count)),
+            (count > 1).then_some(action),
         ))
     }
 }
@@ -101,7 +113,7 @@ impl GuardedTool for ReplaceInDocument {
     .destructive();
 
     fn queue(service: &Rustpad, input: &Input) -> Option<String> {
-        service.turn(&input.id)
+        service.queue_key(&input.id.0)
     }
 
     async fn plan(service: &Arc<Rustpad>, input: Input, call: &Call) -> Guarded {
@@ -117,6 +129,8 @@ impl GuardedTool for ReplaceInDocument {
                     search,
                     replace,
                     all: input.replace_all,
+                    whole_word: input.whole_word,
+                    line: arguments::line(input.line),
                 },
                 call,
             )

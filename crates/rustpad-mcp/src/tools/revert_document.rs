@@ -9,12 +9,18 @@ use serde::Deserialize;
 use super::shared::{
     arguments::{self, Id},
     guarded::{Guarded, Proposal, Request, rewrite},
-    refusals::find_version,
     report::Written,
+    versions::Versions,
 };
 use crate::{
-    Rustpad,
-    pad::{Pad, draft::Draft, version::Version},
+    pad::{
+        draft::{Draft, Earlier},
+        state::Pad,
+        version::Version,
+        wipe,
+    },
+    question::Action,
+    server::Rustpad,
 };
 
 pub(super) struct RevertDocument;
@@ -31,6 +37,7 @@ pub(super) struct Input {
 struct Revert {
     to: Version,
     from: Option<Version>,
+    versions: Versions,
 }
 
 impl Request for Revert {
@@ -38,17 +45,27 @@ impl Request for Revert {
         0
     }
 
-    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<String>), ToolError> {
-        let Self { to, from } = *self;
-        let target = find_version(pad, "to_version", to)?;
+    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<Action>), ToolError> {
+        let Self { to, from, .. } = *self;
+        let target = self.versions.find(pad, "to_version", to)?;
+        let base = from
+            .map(|from| self.versions.find(pad, "from_version", from))
+            .transpose()?;
         let action = match from {
             Some(from) => format!("Take back the change from version {to} to {from} in"),
             None => format!("Restore version {to} of"),
         };
-        Ok((
-            rewrite(pad, "from_version", from, &target.text)?,
-            Some(action),
-        ))
+        let restoring = match (&target, &base) {
+            (Earlier::InLog(before), Some(Earlier::InLog(after))) => {
+                wipe::restore(&pad.log, before, after)
+            }
+            _ => None,
+        };
+        let draft = match restoring {
+            Some(edit) => Draft::exact(&pad.log.head(), edit, None),
+            None => rewrite(pad, base, target.text()),
+        };
+        Ok((draft, Some(Action::new(action))))
     }
 }
 
@@ -67,14 +84,17 @@ impl GuardedTool for RevertDocument {
     .extra();
 
     fn queue(service: &Rustpad, input: &Input) -> Option<String> {
-        service.turn(&input.id)
+        service.queue_key(&input.id.0)
     }
 
     async fn plan(service: &Arc<Rustpad>, input: Input, call: &Call) -> Guarded {
         let id = service.pad_id(&input.id.0)?;
         let to = arguments::version("to_version", &input.to_version)?;
         let from = arguments::optional_version("from_version", input.from_version.as_deref())?;
-        service.propose(id, Revert { to, from }, call).await
+        let versions = service.versions(&id);
+        service
+            .propose(id, Revert { to, from, versions }, call)
+            .await
     }
 
     async fn apply(

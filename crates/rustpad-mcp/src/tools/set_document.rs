@@ -10,16 +10,18 @@ use super::shared::{
     arguments::{self, Id},
     guarded::{Guarded, Proposal, Request, rewrite},
     report::Written,
+    versions::Versions,
 };
 use crate::{
-    Rustpad,
-    pad::{Pad, draft::Draft, version::Version},
+    pad::{draft::Draft, state::Pad, version::Version},
+    question::Action,
+    server::Rustpad,
 };
 
-pub(super) struct SetDocument;
+pub(crate) struct SetDocument;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Input {
+pub(crate) struct Input {
     id: Id,
     /// The whole new text. "" empties the pad.
     text: String,
@@ -30,6 +32,7 @@ pub(super) struct Input {
 struct NewText {
     text: String,
     base: Option<Version>,
+    versions: Versions,
 }
 
 impl Request for NewText {
@@ -37,8 +40,11 @@ impl Request for NewText {
         self.text.len()
     }
 
-    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<String>), ToolError> {
-        let draft = rewrite(pad, "base_version", self.base, &self.text)?;
+    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<Action>), ToolError> {
+        let base = self
+            .base
+            .map(|base| self.versions.find(pad, "base_version", base));
+        let draft = rewrite(pad, base.transpose()?, &self.text);
         let action = match (self.base, self.text.is_empty()) {
             (Some(_), _) => "Merge a new text into",
             (None, false) => "Replace the text of",
@@ -46,7 +52,7 @@ impl Request for NewText {
         };
         Ok((
             draft,
-            (pad.log.head().version.chars > 0).then(|| action.to_owned()),
+            (pad.log.head().version.chars > 0).then(|| Action::new(action)),
         ))
     }
 }
@@ -67,18 +73,20 @@ impl GuardedTool for SetDocument {
     .essential();
 
     fn queue(service: &Rustpad, input: &Input) -> Option<String> {
-        service.turn(&input.id)
+        service.queue_key(&input.id.0)
     }
 
     async fn plan(service: &Arc<Rustpad>, input: Input, call: &Call) -> Guarded {
         let id = service.pad_id(&input.id.0)?;
         let base = arguments::optional_version("base_version", input.base_version.as_deref())?;
+        let versions = service.versions(&id);
         service
             .propose(
                 id,
                 NewText {
                     text: arguments::text("text", input.text)?,
                     base,
+                    versions,
                 },
                 call,
             )

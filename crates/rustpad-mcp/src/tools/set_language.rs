@@ -10,7 +10,7 @@ use super::shared::{
     arguments::{self, Id},
     report::Written,
 };
-use crate::Rustpad;
+use crate::server::Rustpad;
 
 pub(super) struct SetLanguage;
 
@@ -33,7 +33,7 @@ impl Tool for SetLanguage {
     .idempotent();
 
     fn queue(service: &Rustpad, input: &Input) -> Option<String> {
-        service.turn(&input.id)
+        service.queue_key(&input.id.0)
     }
 
     async fn run(service: &Arc<Rustpad>, input: Input, call: &Call) -> Result<Written, ToolError> {

@@ -6,14 +6,14 @@ use serde_json::json;
 
 use crate::{
     proxy::Switches,
-    support::{Desk, mentions, program},
+    support::{Session, mentions, program},
 };
 
 #[tokio::test]
 async fn each_tool_is_defined_as_in_its_snapshot() {
-    let desk = Desk::new().await;
-    assert_sound(desk.client.tools());
-    for tool in desk.client.tools() {
+    let session = Session::new().await;
+    assert_sound(session.client.tools());
+    for tool in session.client.tools() {
         insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
             insta::assert_json_snapshot!(tool.name.as_ref(), tool);
         });
@@ -22,7 +22,7 @@ async fn each_tool_is_defined_as_in_its_snapshot() {
 
 #[tokio::test]
 async fn the_settings_choose_the_tools() {
-    let desk = Desk::new().await;
+    let session = Session::new().await;
     let reads = "get_document get_document_info get_stats";
     let standard = format!(
         "{reads} create_document set_document append_to_document replace_in_document set_language"
@@ -32,7 +32,7 @@ async fn the_settings_choose_the_tools() {
         (
             "RUSTPAD_READ_ONLY",
             "1",
-            &format!("{reads} get_document_changes"),
+            &format!("{reads} get_document_changes list_documents"),
         ),
         (
             "RUSTPAD_ALLOW_TOOLS",
@@ -40,10 +40,10 @@ async fn the_settings_choose_the_tools() {
             "get_document get_document_info create_document set_document append_to_document",
         ),
     ] {
-        let desk = desk
+        let session = session
             .with_new_server(|program| program.env(variable, value))
             .await;
-        assert_eq!(desk.client.tool_names().join(" "), tools);
+        assert_eq!(session.client.tool_names().join(" "), tools);
     }
 }
 
@@ -53,18 +53,19 @@ async fn the_settings_choose_the_tools() {
     reason = "this is how clients of the handshake era subscribe"
 )]
 async fn a_subscriber_hears_of_changes_even_after_a_dropped_socket() {
-    let (desk, proxy) = Desk::behind(Switches::default()).await;
-    let person = desk.person("Ada").await;
-    let uri = format!("rustpad://pad/{}", desk.id);
-    desk.client
+    let (session, proxy) = Session::behind(Switches::default()).await;
+    let person = session.person("Ada").await;
+    let uri = format!("rustpad://pad/{}", session.id);
+    session
+        .client
         .peer()
         .subscribe(SubscribeRequestParams::new(&uri))
         .await
         .unwrap();
     for (key, text) in [("one", "one"), (" two", "one two")] {
         person.append(key).await.unwrap();
-        assert_eq!(desk.client.next_update().await.unwrap(), uri);
-        let read = desk
+        assert_eq!(session.client.next_update().await.unwrap(), uri);
+        let read = session
             .client
             .peer()
             .read_resource(ReadResourceRequestParams::new(&uri))
@@ -83,13 +84,13 @@ async fn a_subscriber_hears_of_changes_even_after_a_dropped_socket() {
 
 #[tokio::test]
 async fn a_shell_writes_from_stdin_and_reads_the_bare_text() {
-    let desk = Desk::with_text("old").await;
-    let program = program(desk.pads.url());
+    let session = Session::with_text("old").await;
+    let program = program(session.pads.url());
     let set = [
         "call",
         "set_document",
         "--id",
-        &desk.id,
+        &session.id,
         "--text",
         "-",
         "--yes",
@@ -101,7 +102,7 @@ async fn a_shell_writes_from_stdin_and_reads_the_bare_text() {
     assert_eq!(program.run(&set, "new 😀\n").await.unwrap().code, Some(0));
     assert_eq!(
         program
-            .run(&["call", "get_document", "--id", &desk.id], "")
+            .run(&["call", "get_document", "--id", &session.id], "")
             .await
             .unwrap()
             .stdout,
@@ -111,12 +112,15 @@ async fn a_shell_writes_from_stdin_and_reads_the_bare_text() {
 
 #[tokio::test]
 async fn the_doctor_notices_a_proxy_that_strips_upgrades() {
-    let (desk, proxy) = Desk::behind(Switches {
+    let (session, proxy) = Session::behind(Switches {
         strip_upgrades: true,
         ..Switches::default()
     })
     .await;
-    let healthy = program(desk.pads.url()).run(&["doctor"], "").await.unwrap();
+    let healthy = program(session.pads.url())
+        .run(&["doctor"], "")
+        .await
+        .unwrap();
     assert_eq!(healthy.code, Some(0), "{healthy:?}");
     mentions(&healthy.stdout, ["in memory", "The upgrade works"]);
 

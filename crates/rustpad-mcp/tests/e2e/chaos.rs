@@ -16,7 +16,7 @@ use tokio::time::sleep;
 
 use crate::{
     proxy::{OnEdit, Proxy, Switches},
-    support::{Desk, Question},
+    support::{Question, Session},
 };
 
 const SEEDS: u64 = 6;
@@ -52,7 +52,7 @@ struct Ledger {
 }
 
 struct Run {
-    desk: Desk,
+    session: Session,
     proxy: Proxy,
     ledger: RefCell<Ledger>,
     finished: Cell<bool>,
@@ -61,15 +61,15 @@ struct Run {
 #[tokio::test]
 async fn nothing_typed_is_lost_and_no_edit_is_doubled() {
     for seed in 0..SEEDS {
-        let (desk, proxy) = Desk::behind(Switches::default()).await;
+        let (session, proxy) = Session::behind_at_speed(Switches::default(), 3).await;
         let run = Run {
-            desk,
+            session,
             proxy,
             ledger: RefCell::default(),
             finished: Cell::new(false),
         };
         let dice = |stream: u64| Dice(Cell::new((seed << 8 | stream) << 32));
-        let people = join_all(["Ada", "Ben", "Cy"].map(|name| run.desk.person(name))).await;
+        let people = join_all(["Ada", "Ben", "Cy"].map(|name| run.session.person(name))).await;
         let typing = people
             .iter()
             .zip(ALPHABETS)
@@ -78,7 +78,7 @@ async fn nothing_typed_is_lost_and_no_edit_is_doubled() {
         let (succeeded, ..) =
             tokio::join!(run.calls(dice(0)), run.drops(dice(1)), join_all(typing));
 
-        let text = run.desk.text().await;
+        let text = run.session.text().await;
         for person in &people {
             person.sync().await.unwrap();
             assert_eq!(person.text(), text, "seed {seed}");
@@ -152,7 +152,7 @@ impl Run {
     async fn calls(&self, dice: Dice) -> usize {
         let (mut succeeded, mut last_write) = (0, None::<Value>);
         for ours in (OUR_ALPHABET..).take(CALLS) {
-            let read = self.desk.read(json!({})).await;
+            let read = self.session.read(json!({})).await;
             let chars: Vec<char> = read.body.chars().collect();
             let start = dice.below(chars.len() + 1);
             let end = chars.len().min(start + 1 + dice.below(5));
@@ -235,7 +235,7 @@ impl Run {
         arguments: Value,
         dice: &Dice,
     ) -> (Result<Value, String>, String) {
-        let mut outcome = self.desk.call(tool, arguments.clone()).await;
+        let mut outcome = self.session.call(tool, arguments.clone()).await;
         let mut shown = String::new();
         while let Some(question) = outcome
             .as_ref()
@@ -248,12 +248,12 @@ impl Run {
                 .and_then(|(_, rest)| rest.split(' ').next());
             shown = self.text_at(&json!(version)).await;
             dice.pause(30).await;
-            outcome = self.desk.approve(question).await;
+            outcome = self.session.approve(question).await;
         }
         (outcome, shown)
     }
 
     async fn text_at(&self, version: &Value) -> String {
-        self.desk.read(json!({"version": version})).await.body
+        self.session.read(json!({"version": version})).await.body
     }
 }

@@ -5,16 +5,17 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::support::{Desk, mentions};
+use crate::support::{Session, mentions};
 
 #[tokio::test]
 async fn an_earlier_text_is_read_by_a_server_that_never_saw_it() {
-    let desk = Desk::with_text("first 😀").await;
-    let version = desk.version().await;
-    desk.approved("set_document", json!({"text": "second"}))
+    let session = Session::with_text("first 😀").await;
+    let version = session.version().await;
+    session
+        .approved("set_document", json!({"text": "second"}))
         .await;
 
-    let later = desk.with_new_server(|program| program).await;
+    let later = session.with_new_server(|program| program).await;
     assert_eq!(
         later.read(json!({"version": version})).await.body,
         "first 😀"
@@ -33,20 +34,22 @@ async fn an_earlier_text_is_read_by_a_server_that_never_saw_it() {
 
 #[tokio::test]
 async fn changes_come_as_a_diff_with_their_authors() {
-    let desk = Desk::with_text("one\ntwo\n").await;
-    let since = json!({"since_version": desk.version().await});
+    let session = Session::with_text("one\ntwo\n").await;
+    let since = json!({"since_version": session.version().await});
     assert_eq!(
-        desk.document("get_document_changes", since.clone())
+        session
+            .document("get_document_changes", since.clone())
             .await
             .field("changed"),
         "false"
     );
-    let person = desk.person("Ada").await;
+    let person = session.person("Ada").await;
     person.replace("two", "2").await.unwrap();
-    desk.ok("append_to_document", json!({"text": "three\n"}))
+    session
+        .ok("append_to_document", json!({"text": "three\n"}))
         .await;
 
-    let changes = desk.document("get_document_changes", since).await;
+    let changes = session.document("get_document_changes", since).await;
     assert_eq!(changes.body, "@@ -1,2 +1,3 @@\n one\n-two\n+2\n+three\n");
     mentions(
         &changes.outcome.text,
@@ -56,31 +59,32 @@ async fn changes_come_as_a_diff_with_their_authors() {
 
 #[tokio::test]
 async fn a_wait_ends_when_the_typing_pauses_and_blocks_no_other_call() {
-    let desk = Desk::with_text("Q: ready?\n").await;
-    let person = desk.person("Ada").await;
-    let wait = json!({"since_version": desk.version().await, "wait_seconds": 50});
+    let session = Session::with_text("Q: ready?\n").await;
+    let person = session.person("Ada").await;
+    let wait = json!({"since_version": session.version().await, "wait_seconds": 50});
     let meanwhile = async {
-        desk.ok("set_language", json!({"language": "markdown"}))
+        session
+            .ok("set_language", json!({"language": "markdown"}))
             .await;
         for key in ["y", "e", "s\n"] {
             sleep(Duration::from_millis(100)).await;
             person.append(key).await.unwrap();
         }
     };
-    let (changes, ()) = tokio::join!(desk.document("get_document_changes", wait), meanwhile);
+    let (changes, ()) = tokio::join!(session.document("get_document_changes", wait), meanwhile);
     mentions(&changes.body, ["+yes\n"]);
     assert!(changes.outcome.header("waited").is_none());
 }
 
 #[tokio::test]
 async fn a_wait_in_vain_says_so() {
-    let desk = Desk::with_text("quiet").await;
-    let changes = desk
+    let session = Session::with_text("quiet").await;
+    let changes = session
         .document("get_document_changes", json!({"wait_seconds": 1}))
         .await;
     assert_eq!(changes.field("waited"), "nothing changed in time");
     mentions(
-        &desk
+        &session
             .error("get_document_changes", json!({"wait_seconds": 51}))
             .await,
         ["at most 50"],
@@ -89,62 +93,74 @@ async fn a_wait_in_vain_says_so() {
 
 #[tokio::test]
 async fn a_write_is_taken_back_and_later_edits_stay() {
-    let desk = Desk::with_text("the fox\nend\n").await;
-    let written = desk
+    let session = Session::with_text("the fox\nend\n").await;
+    let written = session
         .ok(
             "replace_in_document",
             json!({"search": "fox", "replace": "dog"}),
         )
         .await;
-    let person = desk.person("Ada").await;
+    let person = session.person("Ada").await;
     person.append("later\n").await.unwrap();
     let revert =
         json!({"to_version": written["previous_version"], "from_version": written["version"]});
-    desk.approved("revert_document", revert.clone()).await;
-    assert_eq!(desk.text().await, "the fox\nend\nlater\n");
+    session.approved("revert_document", revert.clone()).await;
+    assert_eq!(session.text().await, "the fox\nend\nlater\n");
 
     person.replace("fox", "cat").await.unwrap();
     mentions(
-        &desk.error("revert_document", revert).await,
+        &session.error("revert_document", revert).await,
         ["overlaps", "1: the cat"],
     );
 }
 
 #[tokio::test]
 async fn a_wiped_pad_is_restored_without_ever_having_been_read() {
-    let desk = Desk::new().await;
-    let person = desk.person("Ada").await;
+    let session = Session::new().await;
+    let person = session.person("Ada").await;
     for word in ["minutes ", "of ", "the ", "meeting"] {
         person.append(word).await.unwrap();
     }
     person.delete(0..22).await.unwrap();
 
-    let runs = desk.document("get_document_changes", json!({})).await.body;
+    let runs = session
+        .document("get_document_changes", json!({}))
+        .await
+        .body;
     let wipe = runs.lines().next().unwrap();
     mentions(wipe, ["author=\"Ada\"", "removed=22", " wipe"]);
     let before = wipe.split([' ', '=']).nth(1).unwrap();
-    desk.approved("revert_document", json!({"to_version": before}))
+    session
+        .approved("revert_document", json!({"to_version": before}))
         .await;
-    assert_eq!(desk.text().await, "minutes of the meeting");
+    assert_eq!(session.text().await, "minutes of the meeting");
 }
 
 #[tokio::test]
 async fn a_wipe_is_taken_back_and_what_was_typed_after_it_stays() {
-    let desk = Desk::with_text("the minutes\n").await;
-    desk.person("Bo").await.delete(0..12).await.unwrap();
-    desk.person("Ada").await.append("all gone?").await.unwrap();
+    let session = Session::with_text("the minutes\n").await;
+    session.person("Bo").await.delete(0..12).await.unwrap();
+    session
+        .person("Ada")
+        .await
+        .append("all gone?")
+        .await
+        .unwrap();
 
-    let runs = desk.document("get_document_changes", json!({})).await.body;
+    let runs = session
+        .document("get_document_changes", json!({}))
+        .await
+        .body;
     let wipe = runs.lines().find(|run| run.ends_with(" wipe")).unwrap();
     let words: Vec<_> = wipe.split([' ', '=']).collect();
     let revert = json!({"to_version": words[1], "from_version": words[3]});
-    desk.approved("revert_document", revert).await;
-    assert_eq!(desk.text().await, "the minutes\nall gone?");
+    session.approved("revert_document", revert).await;
+    assert_eq!(session.text().await, "the minutes\nall gone?");
 }
 
 #[tokio::test]
 async fn a_pad_with_140_000_keystrokes_behind_it_is_read_and_written() {
-    let desk = Desk::new().await;
+    let session = Session::new().await;
     // Typing and erasing keeps the text short, and with it the time that Rustpad takes.
     let keystroke = |n: usize| {
         if n % 100 < 50 {
@@ -153,39 +169,42 @@ async fn a_pad_with_140_000_keystrokes_behind_it_is_read_and_written() {
             (99 - n % 100, 1, String::new())
         }
     };
-    desk.type_history((0..140_020).map(keystroke)).await;
+    session.type_history((0..140_020).map(keystroke)).await;
 
     assert_eq!(
-        desk.ok("get_document_info", json!({})).await["revision"],
+        session.ok("get_document_info", json!({})).await["revision"],
         140_020
     );
-    let written = desk.ok("append_to_document", json!({"text": "!"})).await;
+    let written = session.ok("append_to_document", json!({"text": "!"})).await;
     assert_eq!(
-        desk.read(json!({"version": written["previous_version"]}))
+        session
+            .read(json!({"version": written["previous_version"]}))
             .await
             .body,
         "k".repeat(20)
     );
-    assert_eq!(desk.read(json!({})).await.body, "k".repeat(20) + "!");
+    assert_eq!(session.read(json!({})).await.body, "k".repeat(20) + "!");
 }
 
 #[tokio::test]
 async fn a_pad_rewritten_ten_times_at_250_kb_is_read_and_written() {
-    let desk = Desk::new().await;
+    let session = Session::new().await;
     let text = |round: usize| {
         (0..10_000)
             .map(|line| format!("round {round:02} and line {line:06}\n"))
             .collect::<String>()
     };
-    desk.type_history((0..10).map(|round| (0, if round == 0 { 0 } else { 250_000 }, text(round))))
+    session
+        .type_history((0..10).map(|round| (0, if round == 0 { 0 } else { 250_000 }, text(round))))
         .await;
 
-    let written = desk
+    let written = session
         .approved("set_document", json!({"text": text(10)}))
         .await;
-    assert!(desk.text().await == text(10));
+    assert!(session.text().await == text(10));
     assert_eq!(
-        desk.read(json!({"version": written["previous_version"], "max_chars": 8}))
+        session
+            .read(json!({"version": written["previous_version"], "max_chars": 8}))
             .await
             .body,
         "round 09"
@@ -194,12 +213,13 @@ async fn a_pad_rewritten_ten_times_at_250_kb_is_read_and_written() {
 
 #[tokio::test]
 async fn a_cancelled_wait_lets_go_of_its_socket() {
-    let desk = Desk::on_stand_in(sandbox::rustpad::Options::default()).await;
+    let session = Session::on_stand_in(sandbox::rustpad::Options::default()).await;
     let mut waits = Vec::new();
     for n in 0..12 {
         let id = format!("pad{n}");
         waits.push(
-            desk.client
+            session
+                .client
                 .begin(
                     "get_document_changes",
                     json!({"id": id, "wait_seconds": 50}),
@@ -207,11 +227,11 @@ async fn a_cancelled_wait_lets_go_of_its_socket() {
                 .await
                 .unwrap(),
         );
-        desk.ok("get_document_info", json!({"id": id})).await;
+        session.ok("get_document_info", json!({"id": id})).await;
     }
-    assert_eq!(desk.stand_in().open_sockets(), 12);
+    assert_eq!(session.stand_in().open_sockets(), 12);
     for wait in waits {
         wait.cancel(None).await.unwrap();
     }
-    desk.stand_in().wait_for_sockets(8).await.unwrap();
+    session.stand_in().wait_for_sockets(8).await.unwrap();
 }

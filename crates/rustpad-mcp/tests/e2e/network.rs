@@ -10,31 +10,35 @@ use tokio::{
 
 use crate::{
     proxy::{OnEdit, Switches},
-    support::{Desk, mentions, program},
+    support::{Session, mentions, program},
 };
 
 #[tokio::test]
 async fn a_log_that_comes_late_is_not_taken_for_an_empty_pad() {
-    let (desk, _proxy) = Desk::behind(Switches {
+    let (session, _proxy) = Session::behind(Switches {
         opening_delay: Duration::from_secs(1),
         ..Switches::default()
     })
     .await;
-    desk.pads
-        .write(&desk.id, &"123456789\n".repeat(10_000))
+    session
+        .pads
+        .write(&session.id, &"123456789\n".repeat(10_000))
         .await
         .unwrap();
     mentions(
-        &desk.ask("set_document", json!({"text": "new"})).await.text,
+        &session
+            .ask("set_document", json!({"text": "new"}))
+            .await
+            .text,
         ["of its 100000 characters"],
     );
-    assert_eq!(desk.text().await.len(), 100_000);
+    assert_eq!(session.text().await.len(), 100_000);
 }
 
 #[tokio::test]
 async fn an_edit_whose_socket_drops_lands_exactly_once() {
     let late = |millis| OnEdit::DropAndDeliver(Duration::from_millis(millis));
-    let (desk, proxy) = Desk::behind(Switches::default()).await;
+    let (session, proxy) = Session::behind(Switches::default()).await;
     for (fault, text) in [
         (late(300), "a"),
         (OnEdit::Lose, "b"),
@@ -43,43 +47,47 @@ async fn an_edit_whose_socket_drops_lands_exactly_once() {
         (OnEdit::Lose, "e"),
     ] {
         proxy.on_next_edit(fault);
-        let written = desk.ok("append_to_document", json!({"text": text})).await;
-        assert_eq!(written["version"], desk.version().await);
+        let written = session
+            .ok("append_to_document", json!({"text": text}))
+            .await;
+        assert_eq!(written["version"], session.version().await);
     }
-    assert_eq!(desk.text().await, "abcde");
+    assert_eq!(session.text().await, "abcde");
 }
 
 #[tokio::test]
 async fn an_edit_that_may_still_land_is_reported_as_unknown_and_not_repeated() {
-    let (desk, proxy) = Desk::behind(Switches::default()).await;
-    let person = desk.person("Ada").await;
-    proxy.on_next_edit(OnEdit::DropAndDeliver(Duration::from_secs(8)));
+    let (session, proxy) = Session::behind_at_speed(Switches::default(), 5).await;
+    let person = session.person("Ada").await;
+    proxy.on_next_edit(OnEdit::DropAndDeliver(Duration::from_secs(2)));
     mentions(
-        &desk
+        &session
             .error("append_to_document", json!({"text": "once"}))
             .await,
         ["unknown", "Read the pad"],
     );
     person.wait_until(|view| view.revision > 0).await.unwrap();
-    desk.ok("append_to_document", json!({"text": "!"})).await;
-    assert_eq!(desk.text().await, "once!");
+    session.ok("append_to_document", json!({"text": "!"})).await;
+    assert_eq!(session.text().await, "once!");
 }
 
 #[tokio::test]
 async fn without_websockets_reading_works_and_writes_name_the_cause() {
-    let (desk, _proxy) = Desk::behind(Switches {
+    let (session, _proxy) = Session::behind(Switches {
         strip_upgrades: true,
         ..Switches::default()
     })
     .await;
-    desk.pads.write(&desk.id, "text").await.unwrap();
+    session.pads.write(&session.id, "text").await.unwrap();
     assert_eq!(
-        desk.read(json!({"find": "TEXT"})).await.field("matches"),
+        session.read(json!({"find": "TEXT"})).await.field("matches"),
         "1"
     );
-    let rest = json!({"offset": 2, "version": desk.version().await});
-    assert_eq!(desk.read(rest).await.body, "xt");
-    let error = desk.error("append_to_document", json!({"text": "!"})).await;
+    let rest = json!({"offset": 2, "version": session.version().await});
+    assert_eq!(session.read(rest).await.body, "xt");
+    let error = session
+        .error("append_to_document", json!({"text": "!"}))
+        .await;
     mentions(
         &error,
         ["WebSocket upgrade", "proxy", "Nothing was changed"],
@@ -88,47 +96,47 @@ async fn without_websockets_reading_works_and_writes_name_the_cause() {
 
 #[tokio::test]
 async fn a_sub_path_is_kept_in_requests_and_links() {
-    let (desk, proxy) = Desk::behind(Switches {
+    let (session, proxy) = Session::behind(Switches {
         sub_path: "/tools/pad",
         ..Switches::default()
     })
     .await;
-    let link = desk.ok("create_document", json!({"text": "here"})).await["url"].clone();
-    assert_eq!(link, format!("{}/#{}", proxy.url, desk.id));
+    let link = session.ok("create_document", json!({"text": "here"})).await["url"].clone();
+    assert_eq!(link, format!("{}/#{}", proxy.url, session.id));
     for id in [
         link.as_str().unwrap(),
         &link.as_str().unwrap().replace("/tools/pad", ""),
     ] {
-        assert_eq!(desk.read(json!({"id": id})).await.body, "here");
+        assert_eq!(session.read(json!({"id": id})).await.body, "here");
     }
-    assert!(desk.ok("get_stats", json!({})).await["pads_in_memory"].is_u64());
+    assert!(session.ok("get_stats", json!({})).await["pads_in_memory"].is_u64());
 }
 
 #[tokio::test]
 async fn a_server_that_drops_large_edits_is_suspected_of_the_old_limit() {
-    let (desk, _proxy) = Desk::behind(Switches {
+    let (session, _proxy) = Session::behind(Switches {
         max_edit_bytes: Some(100_000),
         ..Switches::default()
     })
     .await;
     mentions(
-        &desk
+        &session
             .error("set_document", json!({"text": "x".repeat(120_000)}))
             .await,
         ["100 KB", "Nothing was changed"],
     );
-    desk.ok("set_document", json!({"text": "short"})).await;
-    assert_eq!(desk.text().await, "short");
+    session.ok("set_document", json!({"text": "short"})).await;
+    assert_eq!(session.text().await, "short");
 }
 
 #[tokio::test]
 async fn a_socket_that_died_in_silence_is_replaced_before_the_edit_is_sent() {
-    let (desk, proxy) = Desk::behind(Switches::default()).await;
-    desk.ok("append_to_document", json!({"text": "a"})).await;
+    let (session, proxy) = Session::behind_at_speed(Switches::default(), 5).await;
+    session.ok("append_to_document", json!({"text": "a"})).await;
     proxy.freeze_sockets();
-    desk.person("Ada").await.append("b").await.unwrap();
-    desk.ok("append_to_document", json!({"text": "c"})).await;
-    assert_eq!(desk.text().await, "abc");
+    session.person("Ada").await.append("b").await.unwrap();
+    session.ok("append_to_document", json!({"text": "c"})).await;
+    assert_eq!(session.text().await, "abc");
 }
 
 #[tokio::test]

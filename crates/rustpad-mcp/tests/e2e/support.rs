@@ -30,6 +30,15 @@ pub enum Pads {
     StandIn(StandIn),
 }
 
+impl Pads {
+    pub fn stand_in(&self) -> &StandIn {
+        let Self::StandIn(stand_in) = self else {
+            panic!("this test may be on the real service")
+        };
+        stand_in
+    }
+}
+
 impl Deref for Pads {
     type Target = Instance;
 
@@ -81,21 +90,21 @@ impl Question {
 }
 
 /// Calls go to the pad `id` unless their arguments name another.
-pub struct Desk {
+pub struct Session {
     pub pads: Rc<Pads>,
     pub id: String,
     pub client: Client,
 }
 
-impl Desk {
+impl Session {
     pub async fn new() -> Self {
         Self::on(Pads::Either(Instance::start().unwrap())).await
     }
 
     pub async fn with_text(text: &str) -> Self {
-        let desk = Self::new().await;
-        desk.pads.write(&desk.id, text).await.unwrap();
-        desk
+        let session = Self::new().await;
+        session.pads.write(&session.id, text).await.unwrap();
+        session
     }
 
     pub async fn on_stand_in(options: Options) -> Self {
@@ -104,9 +113,18 @@ impl Desk {
 
     /// The server goes through the proxy, and people do not.
     pub async fn behind(switches: Switches) -> (Self, Proxy) {
+        Self::behind_at_speed(switches, 1).await
+    }
+
+    /// The same, with the server's waits divided by `speed`.
+    pub async fn behind_at_speed(switches: Switches, speed: u32) -> (Self, Proxy) {
         let pads = Rc::new(Pads::Either(Instance::start().unwrap()));
         let proxy = Proxy::start(pads.url(), switches).await;
-        let client = program(&proxy.url).start().await.unwrap();
+        let client = program(&proxy.url)
+            .clock_speed(speed)
+            .start()
+            .await
+            .unwrap();
         (
             Self {
                 id: pads.fresh_pad(),
@@ -137,10 +155,7 @@ impl Desk {
     }
 
     pub fn stand_in(&self) -> &StandIn {
-        let Pads::StandIn(stand_in) = &*self.pads else {
-            panic!("this desk may be on the real service")
-        };
-        stand_in
+        self.pads.stand_in()
     }
 
     pub async fn person(&self, name: &str) -> Person {
@@ -234,7 +249,7 @@ impl Desk {
     }
 
     fn on_this_pad(&self, tool: &str, mut arguments: Value) -> Value {
-        if tool != "get_stats" && arguments.get("id").is_none() {
+        if !matches!(tool, "get_stats" | "list_documents") && arguments.get("id").is_none() {
             arguments["id"] = self.id.as_str().into();
         }
         arguments

@@ -2,105 +2,21 @@
 //!
 //! A pad's `id` is written as a person would type it after the `#`, and opens the pad that a browser would.
 
+mod fault;
+mod instance;
 mod pad;
 mod person;
 mod protocol;
 mod service;
 mod session;
 mod stand_in;
+mod state;
 mod tab;
 
-use anyhow::Result;
-use url::Url;
-
-use crate::support::{fresh_name, http_client, real_url};
-use crate::wire::Server;
+pub use fault::SocketFault;
+pub use instance::Instance;
 pub use person::Person;
 pub use protocol::{Carets, Patch};
-pub use session::SocketFault;
-pub use stand_in::{Options, Restart, StandIn};
+pub use stand_in::{Restart, StandIn};
+pub use state::Options;
 pub use tab::{Other, View};
-
-/// A running Rustpad.
-pub struct Instance {
-    url: String,
-    direct_url: String,
-    server: Option<Server>,
-}
-
-impl Instance {
-    /// The real service if `RUSTPAD_TEST_URL` is set, and otherwise a new stand-in.
-    pub fn start() -> Result<Self> {
-        match real_url("RUSTPAD_TEST_URL") {
-            Some(url) => Ok(Self::at(&url)),
-            None => Ok(StandIn::start(Options::default())?.instance),
-        }
-    }
-
-    /// The real service at this plain-HTTP base URL.
-    pub fn at(url: &str) -> Self {
-        let url = url.trim_end_matches('/').to_owned();
-        Self {
-            direct_url: url.clone(),
-            url,
-            server: None,
-        }
-    }
-
-    /// The base URL, without a trailing slash.
-    pub fn url(&self) -> &str {
-        &self.url
-    }
-
-    /// Whether this is the real service, which other tests may be using too.
-    pub fn is_real(&self) -> bool {
-        self.server.is_none()
-    }
-
-    /// The id of a pad that nobody has opened.
-    pub fn fresh_pad(&self) -> String {
-        fresh_name()
-    }
-
-    /// A pad's text, read over HTTP.
-    pub async fn text(&self, id: &str) -> Result<String> {
-        let url = format!("{}/api/text/{}", self.direct_url, path_segment(id)?);
-        Ok(http_client()?
-            .get(url)
-            .send()
-            .await?
-            .error_for_status()?
-            .text()
-            .await?)
-    }
-
-    /// Replaces a pad's text with exactly `text`, line ends included, as a nameless visitor.
-    pub async fn write(&self, id: &str, text: &str) -> Result<()> {
-        let visitor = Person::join(&self.socket_url(id)?, None).await?;
-        visitor.edit(|old| (0, old.chars().count(), text.to_owned()))?;
-        visitor.leave().await
-    }
-
-    /// Opens a pad as someone called `name`, who has the whole text when this returns.
-    pub async fn person(&self, id: &str, name: &str) -> Result<Person> {
-        Person::join(&self.socket_url(id)?, Some(name)).await
-    }
-
-    fn socket_url(&self, id: &str) -> Result<Url> {
-        let base = self.direct_url.replacen("http", "ws", 1);
-        Ok(Url::parse(&format!(
-            "{base}/api/socket/{}",
-            path_segment(id)?
-        ))?)
-    }
-}
-
-/// Escapes an id as Chromium does.
-fn path_segment(id: &str) -> Result<String> {
-    let url = Url::parse(&format!("http://localhost/{id}"))?;
-    Ok(url
-        .path()
-        .trim_matches('/')
-        .replace('|', "%7C")
-        .replace('^', "%5E"))
-}

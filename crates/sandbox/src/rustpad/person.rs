@@ -121,6 +121,15 @@ impl Person {
         .await
     }
 
+    /// Selects several ranges at once, each with a cursor at its end.
+    pub async fn select_each(&self, ranges: &[(u32, u32)]) -> Result<()> {
+        self.publish(&FromClient::CursorData(Carets {
+            cursors: ranges.iter().map(|&(_, end)| end).collect(),
+            selections: ranges.to_vec(),
+        }))
+        .await
+    }
+
     /// Selects the first occurrence of `text`.
     pub async fn select_text(&self, text: &str) -> Result<()> {
         self.sync().await?;

@@ -1,77 +1,17 @@
-//! The stand-in's HTTP routes and its pads.
+//! The stand-in's HTTP routes.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::{FromRequestParts, WebSocketUpgrade};
 use bytes::Bytes;
-use parking_lot::Mutex;
 use serde_json::json;
-use tokio::sync::watch;
 
-use super::pad::{Pad, Saved};
-use super::session::{self, SocketFault};
-use super::stand_in::Options;
+use super::session;
+use super::state::Rustpad;
 use crate::wire::reply::{self, Reply};
-use crate::wire::{Holder, Origin, Request, Service};
-
-#[derive(Default)]
-pub(super) struct Switches {
-    pub(super) opening_delay: Duration,
-    pub(super) refuse_upgrades: bool,
-    pub(super) faults: Vec<SocketFault>,
-    pub(super) edit_holder: Option<Holder>,
-}
-
-/// Pads are keyed by the raw path segment, which Rustpad never decodes.
-pub(super) struct Store {
-    pub(super) start_time: i64,
-    pub(super) memory: HashMap<String, Arc<Mutex<Pad>>>,
-    pub(super) database: HashMap<String, Saved>,
-}
-
-impl Store {
-    pub(super) fn open(&mut self, id: &str) -> Arc<Mutex<Pad>> {
-        let load = || Arc::new(Mutex::new(Pad::load(self.database.get(id))));
-        self.memory
-            .entry(id.to_owned())
-            .or_insert_with(load)
-            .clone()
-    }
-
-    fn text(&self, id: &str) -> String {
-        let saved = || self.database.get(id).map(|saved| saved.text.clone());
-        self.memory
-            .get(id)
-            .map(|pad| pad.lock().text())
-            .or_else(saved)
-            .unwrap_or_default()
-    }
-}
-
-pub(super) struct Rustpad {
-    pub(super) options: Options,
-    pub(super) store: Mutex<Store>,
-    pub(super) switches: Mutex<Switches>,
-    pub(super) open_sockets: watch::Sender<usize>,
-}
+use crate::wire::{Origin, Request, Service};
 
 impl Rustpad {
-    pub(super) fn new(options: Options) -> Self {
-        let start_time = jiff::Timestamp::now().as_second();
-        Self {
-            options,
-            store: Mutex::new(Store {
-                start_time,
-                memory: HashMap::new(),
-                database: HashMap::new(),
-            }),
-            switches: Mutex::default(),
-            open_sockets: watch::Sender::new(0),
-        }
-    }
-
     fn stats(&self) -> Reply {
         let store = self.store.lock();
         let stats = json!({

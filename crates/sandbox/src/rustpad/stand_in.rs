@@ -6,34 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::fault::SocketFault;
+use super::instance::{Instance, path_segment};
 use super::protocol::{Patch, operation_for};
-use super::service::{Rustpad, Switches};
-use super::{Instance, SocketFault, path_segment};
-use crate::support::PATIENCE;
+use super::state::{Options, Rustpad, Switches};
+use crate::support::{PATIENCE, real_url};
 use crate::wire::{Hold, Server, Wire};
-
-/// How a stand-in is set up.
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
-    /// Empty, or the path that it is served under, such as `/tools/pad`.
-    pub sub_path: &'static str,
-    /// The longest text, in code points.
-    pub max_chars: usize,
-}
-
-impl Options {
-    /// The `max_chars` of releases before February 2025.
-    pub const OLD_MAX_CHARS: usize = 100_000;
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            sub_path: "",
-            max_chars: 256 * 1024,
-        }
-    }
-}
 
 /// What a restart keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +36,16 @@ impl Deref for StandIn {
 
     fn deref(&self) -> &Instance {
         &self.instance
+    }
+}
+
+impl Instance {
+    /// The real service if `RUSTPAD_TEST_URL` is set, and otherwise a new stand-in.
+    pub fn start() -> Result<Self> {
+        match real_url("RUSTPAD_TEST_URL") {
+            Some(url) => Ok(Self::at(&url)),
+            None => Ok(StandIn::start(Options::default())?.instance),
+        }
     }
 }
 

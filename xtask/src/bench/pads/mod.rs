@@ -2,12 +2,14 @@
 
 mod rows;
 mod scene;
+mod sync;
 mod trace;
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use sandbox::rustpad::{Instance, Options, StandIn};
+use tempfile::TempDir;
 
 use self::{
     scene::{LONGEST_PAD, Pads, Source, prose},
@@ -18,7 +20,10 @@ use super::{run::Bench, subject::Subject};
 const SHORT_HISTORY: usize = 12_000;
 
 pub(super) fn tools() -> BTreeSet<&'static str> {
-    let rows = rows::on_text().into_iter().chain(rows::once());
+    let rows = rows::on_text()
+        .into_iter()
+        .chain(rows::once())
+        .chain(rows::on_kept());
     rows.map(|row| row.tool).collect()
 }
 
@@ -34,8 +39,35 @@ pub(super) async fn run(bench: &mut Bench, subject: &Subject) -> Result<()> {
     ] {
         let (instance, source) = (Instance::at(url), Source::Text(prose(length, 1)));
         bench
-            .play(subject, name, rows, async || Ok(Pads { instance, source }))
+            .play(subject, name, rows, async || {
+                Ok(Pads {
+                    instance,
+                    source,
+                    data_dir: None,
+                })
+            })
             .await?;
+    }
+    for (size, length) in [("1 KB", 1_000), ("250 KB", 250_000)] {
+        let set_up = async || {
+            Ok(Pads {
+                instance: Instance::at(url),
+                source: Source::Text(prose(length, 1)),
+                data_dir: Some(TempDir::new()?),
+            })
+        };
+        bench
+            .play(
+                subject,
+                &format!("kept pad of {size}"),
+                rows::on_kept(),
+                set_up,
+            )
+            .await?;
+        let name = format!("pad of {size}: sync --watch");
+        if bench.options.selects(&name) {
+            sync::measure(subject, &Instance::at(url), &name, &prose(length, 1)).await?;
+        }
     }
     for trace in Trace::all_in(bench.options.traces.as_deref())? {
         let all = trace.keystrokes();
@@ -47,7 +79,11 @@ pub(super) async fn run(bench: &mut Bench, subject: &Subject) -> Result<()> {
             let set_up = async || {
                 let instance = Instance::at(url);
                 let source = Source::History(trace.type_into(&instance, count).await?);
-                Ok(Pads { instance, source })
+                Ok(Pads {
+                    instance,
+                    source,
+                    data_dir: None,
+                })
             };
             bench.play(subject, &name, rows, set_up).await?;
         }

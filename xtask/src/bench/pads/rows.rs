@@ -108,6 +108,29 @@ pub(super) fn on_text() -> Vec<Row> {
         .extra(),
         Row::new("get_document_changes", changes).extra(),
         Row::new("revert_document", revert).extra(),
+        Row::new("point_at", async |pads| {
+            let pad = pads.pad().await?;
+            let job = pad
+                .call(json!({"search": "Launch day"}))
+                .shows("\"chars\":10");
+            Ok(pad.over_socket(job, None))
+        })
+        .extra()
+        .in_session(),
+    ]
+}
+
+/// With a data folder, which each sample adds a pad to.
+pub(super) fn on_kept() -> Vec<Row> {
+    vec![
+        Row::new("append_to_document", append).extra(),
+        Row::new("list_documents", async |pads| {
+            let pad = pads.pad().await?;
+            let append = pad.with(json!({"text": ADDED}));
+            let job = Job::call(json!({"query": "one more launch"}));
+            Ok(job.after("append_to_document", append).shows(&pad.id))
+        })
+        .extra(),
     ]
 }
 

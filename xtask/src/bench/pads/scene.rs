@@ -3,6 +3,7 @@
 use anyhow::Result;
 use sandbox::{rustpad::Instance, sample};
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::bench::{
     floor::{Bare, Change},
@@ -18,6 +19,8 @@ pub(super) const LONGEST_PAD: usize = 256 << 10;
 pub(super) struct Pads {
     pub(super) instance: Instance,
     pub(super) source: Source,
+    /// Where pads are kept, if they are.
+    pub(super) data_dir: Option<TempDir>,
 }
 
 pub(super) enum Source {
@@ -36,6 +39,10 @@ pub(super) struct Pad {
 impl Scene for Pads {
     fn url(&self) -> &str {
         self.instance.url()
+    }
+
+    fn data_dir(&self) -> Option<&str> {
+        self.data_dir.as_ref()?.path().to_str()
     }
 }
 

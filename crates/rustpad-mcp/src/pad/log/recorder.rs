@@ -2,7 +2,10 @@
 
 use std::mem::take;
 
-use super::{Author, Entry, Log, Step, checkpoints::Effort};
+use super::{
+    checkpoints::Effort,
+    history::{Author, Log, Operation, Step},
+};
 use crate::pad::{buffer::Buffer, text::has_crlf};
 
 /// An operation that does not fit the text.
@@ -80,7 +83,7 @@ impl Recorder<'_> {
             return Err(Misfit);
         }
         let (steps_end, chars_after) = (narrow(self.log.steps.len())?, narrow(self.chars)?);
-        self.log.entries.push(Entry {
+        self.log.entries.push(Operation {
             author,
             steps_end,
             chars_after,

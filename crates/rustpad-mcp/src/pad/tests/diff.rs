@@ -127,7 +127,7 @@ proptest! {
         let edit = edit(&old, &new);
         prop_assert_eq!(&edit.apply(&old), &new);
         let splices = edit.splices().len();
-        let joined = edit.in_at_most(max, &old);
+        let joined = edit.in_at_most(max, &old, &[0]);
         prop_assert_eq!(joined.splices().len(), splices.min(max));
         prop_assert_eq!(joined.apply(&old), new);
     }

@@ -112,16 +112,16 @@ fn a_selection_moves_with_edits_and_stays_inside_the_text() {
             Author(1),
             Cursor {
                 caret: Some(500),
-                selection: Some((10, 6)),
+                selections: vec![(10, 6)],
             },
         )
         .unwrap();
     type_over(&mut pad.log, "alpha", "😀😀");
-    pad.people.follow(&pad.log, 1);
+    pad.people.follow(&pad.log, 1, tokio::time::Instant::now());
 
     let text = &pad.log.head().text;
     let (.., cursor) = pad.people.named().next().unwrap();
-    assert_eq!(&text[cursor.selection_in(text).unwrap()], "beta");
+    assert_eq!(&text[cursor.selections_in(text).next().unwrap()], "beta");
     assert_eq!(cursor.caret_in(text), Some(text.len()));
 }
 

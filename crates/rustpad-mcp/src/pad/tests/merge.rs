@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::{keystrokes, pad_with, seeded, splice, splice_somewhere, texts, type_after, type_over};
 use crate::pad::{
     diff,
-    draft::{Draft, OnOverlap, Stale},
+    draft::{Draft, Earlier, OnOverlap, Stale},
     log::Log,
 };
 
@@ -15,7 +15,7 @@ fn merged(
     theirs: impl FnOnce(&mut Log),
 ) -> Result<String, String> {
     let mut log = pad_with(base).log;
-    let draft = Draft::rewrite(&log.head(), ours, on_overlap);
+    let draft = Draft::rewrite(Earlier::InLog(log.head()), ours, on_overlap);
     theirs(&mut log);
     match draft.rebase(&log) {
         Ok(change) => Ok(change.edit.apply(&log.head().text)),
@@ -24,7 +24,11 @@ fn merged(
     }
 }
 
-fn strictly(base: &str, ours: &str, theirs: impl FnOnce(&mut Log)) -> Result<String, String> {
+pub(super) fn strictly(
+    base: &str,
+    ours: &str,
+    theirs: impl FnOnce(&mut Log),
+) -> Result<String, String> {
     merged(base, ours, OnOverlap::Refuse, theirs)
 }
 
@@ -35,8 +39,11 @@ fn changes_to_different_words_of_a_line_merge() {
     });
     assert_eq!(result.unwrap(), "the slow brown dog");
     assert_eq!(
-        strictly("a fox", "a dog", |log| type_after(log, "fox", " runs")).unwrap(),
-        "a dog runs"
+        strictly("a red fox", "a big fox", |log| type_after(
+            log, "fox", " runs"
+        ))
+        .unwrap(),
+        "a big fox runs"
     );
 }
 
@@ -165,7 +172,11 @@ fn an_approved_rewrite_keeps_new_typing_but_not_a_rival_replacement() {
 #[test]
 fn a_rewrite_replaces_all_of_a_pad_with_crlf() {
     let mut log = pad_with("one\r\ntwo\r\nthree").log;
-    let draft = Draft::rewrite(&log.head(), "ONE\r\ntwo\r\nthree", OnOverlap::Refuse);
+    let draft = Draft::rewrite(
+        Earlier::InLog(log.head()),
+        "ONE\r\ntwo\r\nthree",
+        OnOverlap::Refuse,
+    );
     type_over(&mut log, "three", "3");
     let change = draft.rebase(&log).unwrap();
     let [splice] = change.edit.splices() else {

@@ -1,16 +1,18 @@
 //! Tests of the pure layer, and the logs and texts that they share.
 
 mod diff;
+mod display;
 mod id;
 mod log;
 mod merge;
+mod placement;
 mod search;
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{
-    Pad,
     log::{Author, Log},
+    state::Pad,
 };
 
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {
@@ -39,7 +41,7 @@ fn splice(log: &mut Log, author: u64, at: usize, removed: usize, inserted: &str)
 }
 
 /// Types `new` over the first `old`.
-fn type_over(log: &mut Log, old: &str, new: &str) {
+pub(crate) fn type_over(log: &mut Log, old: &str, new: &str) {
     let head = log.head();
     let at = head.text[..head.text.find(old).unwrap()].chars().count();
     splice(log, 1, at, old.chars().count(), new);
@@ -54,7 +56,7 @@ fn type_after(log: &mut Log, anchor: &str, new: &str) {
     splice(log, 1, at, 0, new);
 }
 
-fn pad_with(text: &str) -> Pad {
+pub(crate) fn pad_with(text: &str) -> Pad {
     let mut pad = Pad::default();
     splice(&mut pad.log, 0, 0, 0, text);
     pad

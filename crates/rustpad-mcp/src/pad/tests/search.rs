@@ -1,4 +1,6 @@
 use proptest::prelude::*;
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::{pad_with, seeded, type_over};
 use crate::pad::{
@@ -34,6 +36,37 @@ fn a_search_matches_either_kind_of_line_end() {
 fn matches_that_overlap_are_ambiguous() {
     assert_eq!(Haystack::new("\r\naaa").candidates("aa"), [2..4, 3..5]);
     assert_eq!(Haystack::new("aaa").matches("aa").len(), 1);
+}
+
+#[test]
+fn an_accent_matches_composed_or_not_and_is_never_split_off() {
+    let text = "un cafe\u{301}\r\nun CAFÉ 👩\u{200d}💻 cafe";
+    let haystack = Haystack::new(text);
+    assert_eq!(haystack.matches("café"), haystack.matches("cafe\u{301}"));
+    assert_eq!(
+        &text[haystack.first("café\nun").unwrap()],
+        "cafe\u{301}\r\nun"
+    );
+    assert_eq!(haystack.first("cafe"), Some(text.len() - 4..text.len()));
+    assert_eq!((haystack.first("👩"), haystack.first("💻")), (None, None));
+    assert_eq!(find(text, "café", 0, 1_000).total, 2);
+    assert!(miss("cafe\u{301}", "cafe").starts_with("It would split a character"));
+}
+
+#[test]
+fn whole_words_and_lines_narrow_a_search() {
+    let text = "let t = 1;\nreturn t_1 + t;\n日本t語";
+    let words = Haystack::new(text).whole_words(true);
+    assert_eq!(words.matches("t"), [4..5, 24..25, 33..34]);
+    assert_eq!(words.matches_on_line("t", 2).pop(), Some(24..25));
+    assert_eq!(words.matches_on_line("1;\nreturn", 2).pop(), Some(8..17));
+    assert!(words.matches_on_line("t", 4).is_empty());
+    assert!(
+        Haystack::new("한국어")
+            .whole_words(true)
+            .first("한국")
+            .is_none()
+    );
 }
 
 #[test]
@@ -112,6 +145,22 @@ fn find_shows_each_match_of_a_long_line() {
 
 proptest! {
     #![proptest_config(seeded(2_000))]
+
+    #[test]
+    fn a_match_is_whole_characters_that_look_like_the_search(
+        text in "(e|é|\u{301}|\u{323}|\r|\n|한|\u{1112}\u{1161}|\u{11ab}|🇩|\u{200d}|\u{212b}){0,12}",
+        from in 0..12_usize, length in 1..4_usize
+    ) {
+        let normal = |text: &str| with_lf(text).nfc().collect::<String>();
+        let search: String = text.graphemes(true).skip(from).take(length).collect();
+        let matches = Haystack::new(&text).matches(&search.nfd().collect::<String>());
+        prop_assert_eq!(matches.is_empty(), search.is_empty());
+        let edges: Vec<_> = text.grapheme_indices(true).map(|(at, _)| at).chain([text.len()]).collect();
+        for place in matches {
+            prop_assert!(edges.contains(&place.start) && edges.contains(&place.end));
+            prop_assert_eq!(normal(&text[place]), normal(&search));
+        }
+    }
 
     #[test]
     fn any_search_is_matched_or_explained(text in "[aAİß1: \t\r\n😀]{0,30}", search in "[aAİß1: \t\r\n😀]{1,6}") {

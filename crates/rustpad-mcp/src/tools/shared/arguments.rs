@@ -6,30 +6,16 @@ use mcp_kit::{ToolError, shorten};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{
-    Rustpad,
-    pad::{MAX_CHARS, id::PadId, language, text::with_lf, version::Version},
+use crate::pad::{
+    language,
+    text::{MAX_CHARS, with_lf},
+    version::Version,
 };
 
 /// The pad's id or share link.
 #[derive(Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct Id(pub(crate) String);
-
-impl Rustpad {
-    pub(crate) fn pad_id(&self, input: &str) -> Result<PadId, ToolError> {
-        PadId::parse(input, self.client.base_url()).map_err(|problem| bad("id", problem))
-    }
-
-    /// The key under which writes to one pad take turns, however its id is spelled.
-    pub(in crate::tools) fn turn(&self, id: &Id) -> Option<String> {
-        self.pad_id(&id.0).ok().map(|id| id.to_string())
-    }
-
-    pub(in crate::tools) fn link(&self, id: &PadId) -> String {
-        format!("{}/#{id}", self.client.base_url())
-    }
-}
 
 pub(in crate::tools) fn version(name: &str, input: &str) -> Result<Version, ToolError> {
     input.parse().map_err(|problem| bad(name, problem))
@@ -56,6 +42,11 @@ pub(in crate::tools) fn text(name: &str, input: String) -> Result<String, ToolEr
             format_args!("has {chars} characters, and a pad holds at most {MAX_CHARS}"),
         )),
     }
+}
+
+/// Lines count from 1, so 0 is a placeholder for none.
+pub(in crate::tools) fn line(input: Option<usize>) -> Option<usize> {
+    input.filter(|&line| line > 0)
 }
 
 pub(in crate::tools) fn language(input: &str) -> Result<&'static str, ToolError> {

@@ -1,35 +1,29 @@
 //! Writes that may remove text which the call does not name. Each is drafted against one text,
 //! and what is approved is that draft: whatever people type afterwards is merged around it.
 
-use std::sync::Arc;
+use std::{ops::ControlFlow, sync::Arc};
 
-use mcp_kit::{Approval, Call, Question, Service, Step, ToolError, Undo, shorten};
+use mcp_kit::{Approval, Call, Question, Step, ToolError};
 
-use super::{
-    refusals::{self},
-    report::Written,
-    write::{Outcome, size_within_limit},
-};
+use super::{refusals, report::Written};
 use crate::{
-    Rustpad,
     pad::{
-        Pad,
-        draft::{Change, Draft, OnOverlap, Stale},
+        draft::{Draft, Earlier, OnOverlap, Stale},
         id::PadId,
-        version::Version,
+        state::Pad,
     },
+    question::{self, Action},
+    server::Rustpad,
+    write::{Decision, Outcome, WhileTyping},
 };
-
-const ID_IN_QUESTION: usize = 80;
 
 /// What a guarded tool was asked to do.
 pub(in crate::tools) trait Request: Send + Sync + 'static {
     /// The size of the call's own text.
     fn input_bytes(&self) -> usize;
 
-    /// The draft for the pad as it is now and, if it needs approval, the words for what it does,
-    /// such as "Replace the text of".
-    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<String>), ToolError>;
+    /// The draft for the pad as it is now and, if it needs approval, what to ask.
+    fn draft(&self, pad: &Pad) -> Result<(Draft, Option<Action>), ToolError>;
 }
 
 /// A draft that waits for its answer.
@@ -41,22 +35,12 @@ pub(crate) struct Proposal {
 
 pub(in crate::tools) type Guarded = Result<Step<Proposal, Written>, ToolError>;
 
-/// The draft that turns the pad into `text`: as a three-way merge if the argument `name` gives
-/// the version that `text` was made from.
-pub(in crate::tools) fn rewrite(
-    pad: &Pad,
-    name: &str,
-    base: Option<Version>,
-    text: &str,
-) -> Result<Draft, ToolError> {
-    Ok(match base {
-        Some(base) => Draft::rewrite(
-            &*refusals::find_version(pad, name, base)?,
-            text,
-            OnOverlap::Refuse,
-        ),
-        None => Draft::rewrite(&pad.log.head(), text, OnOverlap::KeepBoth),
-    })
+/// The draft that turns the pad into `text`: as a three-way merge if `text` was made from `base`.
+pub(in crate::tools) fn rewrite(pad: &Pad, base: Option<Earlier>, text: &str) -> Draft {
+    match base {
+        Some(base) => Draft::rewrite(base, text, OnOverlap::Refuse),
+        None => Draft::rewrite(Earlier::InLog(pad.log.head()), text, OnOverlap::KeepBoth),
+    }
 }
 
 impl Rustpad {
@@ -70,7 +54,7 @@ impl Rustpad {
         let (input_bytes, pad_id) = (request.input_bytes(), id.clone());
         let request: Arc<dyn Request> = Arc::new(request);
         let step = self
-            .write(&id, call, input_bytes, move |pad| {
+            .write(&id, call, input_bytes, WhileTyping::Wait, move |pad| {
                 decide(&pad_id, &request, pad, "")
             })
             .await?;
@@ -87,7 +71,7 @@ impl Rustpad {
         let (id, input_bytes) = (proposal.id.clone(), proposal.request.input_bytes());
         let merge_or_ask = move |pad: &Pad| {
             let why = match proposal.draft.rebase(&pad.log) {
-                Ok(change) => return Ok(Step::Done(change)),
+                Ok(change) => return Ok(ControlFlow::Continue(change)),
                 Err(Stale::BaseGone) => {
                     "Since the last question, the pad was reset and holds another text. "
                 }
@@ -97,14 +81,20 @@ impl Rustpad {
             };
             decide(&proposal.id, &proposal.request, pad, why)
         };
-        let step = self.write(&id, call, input_bytes, merge_or_ask).await?;
+        let step = self
+            .write(&id, call, input_bytes, WhileTyping::Wait, merge_or_ask)
+            .await?;
         Ok(self.reported(&id, step))
     }
 
-    fn reported(&self, id: &PadId, step: Step<Proposal, Outcome>) -> Step<Proposal, Written> {
+    fn reported(
+        &self,
+        id: &PadId,
+        step: ControlFlow<(Question, Proposal), Outcome>,
+    ) -> Step<Proposal, Written> {
         match step {
-            Step::Done(outcome) => Step::Done(self.written(id, &outcome)),
-            Step::Ask(question, proposal) => Step::Ask(question, proposal),
+            ControlFlow::Continue(outcome) => Step::Done(self.written(id, &outcome)),
+            ControlFlow::Break((question, proposal)) => Step::Ask(question, proposal),
         }
     }
 }
@@ -114,7 +104,7 @@ fn decide(
     request: &Arc<dyn Request>,
     pad: &Pad,
     preface: &str,
-) -> Result<Step<Proposal, Change>, ToolError> {
+) -> Decision<(Question, Proposal)> {
     let head = pad.log.head();
     let (draft, action) = request.draft(pad)?;
     let change = draft.rebase(&pad.log).map_err(|stale| match stale {
@@ -122,41 +112,23 @@ fn decide(
         Stale::BaseGone => ToolError::new("The text that the edit starts from is gone."),
     })?;
     let Some(action) = action.filter(|_| !change.edit.is_empty()) else {
-        return Ok(Step::Done(change));
+        return Ok(ControlFlow::Continue(change));
     };
 
-    let size = size_within_limit(&head, &change.edit)?;
-    let mut text = format!(
-        "{preface}{action} pad {}. This removes {} of its {} characters and inserts {}.",
-        shorten(&id.to_string(), ID_IN_QUESTION),
-        size.removed,
-        head.version.chars,
-        size.inserted
-    );
-    if draft.mends(&pad.log) {
-        text.push_str(
-            " All of it is written anew, to mend the CRLF line ends that break browsers.",
-        );
-    }
-    let others = pad
-        .people
-        .named()
-        .filter(|&(_, name, _)| name != Rustpad::PROFILE.program);
-    match others.count() {
-        0 => {}
-        1 => text.push_str(" 1 person has it open."),
-        people => text.push_str(&format!(" {people} people have it open.")),
-    }
-    let undo = Undo::Possible(format!(
-        "The present text can be brought back as version {} until Rustpad restarts or the pad expires.",
-        head.version
-    ));
-    Ok(Step::Ask(
-        Question::new(text, undo),
+    let question = question::about_edit(
+        id,
+        pad,
+        preface,
+        &action,
+        &change.edit,
+        draft.mends(&pad.log),
+    )?;
+    Ok(ControlFlow::Break((
+        question,
         Proposal {
             id: id.clone(),
             request: Arc::clone(request),
             draft: draft.narrowed_to(change, &pad.log),
         },
-    ))
+    )))
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod arguments;
 pub(super) mod guarded;
+pub(super) mod matching;
 pub(super) mod refusals;
 pub(super) mod report;
-pub(super) mod write;
+pub(super) mod versions;

@@ -1,48 +1,10 @@
 //! Errors that several tools give.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 use mcp_kit::ToolError;
 
-use crate::{
-    client::SocketError,
-    pad::{
-        Pad,
-        log::{NotFound, Snapshot},
-        miss,
-        text::excerpt,
-        version::Version,
-    },
-};
-
-impl From<SocketError> for ToolError {
-    fn from(error: SocketError) -> Self {
-        Self::new(error.to_string())
-    }
-}
-
-/// The text that the argument `name` names.
-pub(in crate::tools) fn find_version(
-    pad: &Pad,
-    name: &str,
-    version: Version,
-) -> Result<Arc<Snapshot>, ToolError> {
-    pad.log.find(version).map_err(|problem| {
-        let why = match problem {
-            NotFound::Absent => {
-                "is not in this pad's log. It belongs to another pad, or to a log that was lost \
-                 when Rustpad restarted or the pad expired"
-            }
-            NotFound::TooFarBack => {
-                "was not found: the search ends after so many newer texts of the same length"
-            }
-        };
-        let now = pad.log.head().version;
-        ToolError::new(format!(
-            "`{name}` {version} {why}. The pad is at version {now}; read it again."
-        ))
-    })
-}
+use crate::pad::{miss, state::Pad, text::excerpt, version::Version};
 
 pub(in crate::tools) fn no_match(pad: &Pad, name: &str, search: &str) -> ToolError {
     let miss = miss::explain(&pad.log, search);

@@ -4,10 +4,10 @@ use mcp_kit::{Call, Document, Slice, ToolError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::write::Outcome;
 use crate::{
-    Rustpad,
-    pad::{id::PadId, receipt::Receipt},
+    pad::id::PadId,
+    server::Rustpad,
+    write::{Outcome, RELOAD_TABS},
 };
 
 pub(in crate::tools) const CRLF: &str = "CRLF line ends were written to this pad, which makes \
@@ -16,6 +16,9 @@ const MERGED: &str = "Other people's edits were kept beside this one. Read the p
     rewrite it from this version.";
 const OVERLAP: &str = "Someone edited the same place meanwhile. Both edits were kept, which may \
     read wrongly: check `overlap`.";
+
+const INTERRUPTED: &str = "Someone was still typing there after a wait for a pause, so this edit may \
+    have split their sentence. Read the pad.";
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Written {
@@ -30,7 +33,10 @@ pub(crate) struct Written {
     /// The matches that were replaced.
     pub(in crate::tools) replacements: Option<usize>,
     pub(in crate::tools) language: Option<&'static str>,
-    pub(in crate::tools) note: Option<&'static str>,
+    pub(in crate::tools) note: Option<String>,
+    /// The people whose cursor this edit moved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(in crate::tools) moved_cursors: Vec<String>,
     /// The numbered lines in which this edit met someone else's.
     pub(in crate::tools) overlap: Option<String>,
 }
@@ -41,6 +47,7 @@ impl Rustpad {
             receipt,
             size,
             matches,
+            ..
         } = outcome;
         let unless_zero = |count| Some(count).filter(|&count| count > 0);
         Written {
@@ -52,20 +59,36 @@ impl Rustpad {
             chars_removed: unless_zero(size.removed),
             replacements: *matches,
             language: None,
-            note: note(receipt),
+            note: note(outcome),
+            moved_cursors: outcome.moved_cursors.clone(),
             overlap: receipt.overlap.clone(),
         }
     }
 }
 
-fn note(receipt: &Receipt) -> Option<&'static str> {
-    if receipt.overlap.is_some() {
+fn note(outcome: &Outcome) -> Option<String> {
+    let receipt = &outcome.receipt;
+    let on_text = if receipt.overlap.is_some() {
         Some(OVERLAP)
     } else if receipt.needs_mending {
         Some(CRLF)
     } else {
         receipt.merged.then_some(MERGED)
-    }
+    };
+    let notes = [
+        outcome.tabs_must_reload.then_some(RELOAD_TABS),
+        on_text,
+        outcome.interrupted.then_some(INTERRUPTED),
+        outcome.not_kept.as_deref(),
+    ];
+    join_notes(notes)
+}
+
+pub(in crate::tools) fn join_notes<'a>(
+    notes: impl IntoIterator<Item = Option<&'a str>>,
+) -> Option<String> {
+    let notes: Vec<_> = notes.into_iter().flatten().collect();
+    (!notes.is_empty()).then(|| notes.join(" "))
 }
 
 /// Sets a diff as the body, cut to the budget.

@@ -11,7 +11,7 @@ use crate::support::{mentions, program};
 #[tokio::test]
 async fn without_a_url_it_lists_its_tools_and_each_call_gives_the_steps() {
     let client = program("").start().await.unwrap();
-    assert_eq!(client.tools().len(), 11);
+    assert_eq!(client.tools().len(), 13);
     mentions(
         &client.call("get_stats", json!({})).await.error(),
         ["set RUSTPAD_URL", "https://rustpad.example.net"],
@@ -52,7 +52,12 @@ async fn a_filtered_tool_has_no_back_door() {
 
     assert_eq!(
         client.tool_names(),
-        ["get_document_info", "get_stats", "get_document_changes"]
+        [
+            "get_document_info",
+            "get_stats",
+            "get_document_changes",
+            "list_documents"
+        ]
     );
     mentions(
         &client.approved("set_document", rewrite()).await.error(),

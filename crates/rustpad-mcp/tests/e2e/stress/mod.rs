@@ -45,6 +45,7 @@ async fn input_at_ten_times_a_limit_is_refused() -> Result<()> {
             ),
             "Nothing was changed",
         ),
+        (Case::new("list_documents", json!({"query": id})), "200"),
         (Case::new("get_document", json!({"id": id})), "4096"),
         (
             Case::new("get_document", json!({"id": PAD, "version": text})),
@@ -73,6 +74,7 @@ async fn long_use_leaves_memory_flat_and_no_sockets() -> Result<()> {
             .ok("append_to_document", json!({"id": id, "text": "three"}))
             .await?;
         session.ok("get_document_info", json!({"id": PAD})).await?;
+        session.ok("point_at", json!({"id": id, "line": 2})).await?;
         session
             .ok(
                 "get_document_changes",

@@ -1,6 +1,6 @@
 //! A pad with a short history, and a call of every tool on it.
 
-use std::time::Duration;
+use std::{fs, path::PathBuf, time::Duration};
 
 use anyhow::{Result, ensure};
 use harness::{Client, Program};
@@ -11,14 +11,18 @@ use sandbox::{
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use stress::{Case, Cost, Facts, Scene};
+use tempfile::TempDir;
 
 use crate::support::program;
 
 pub const PAD: &str = "notes";
 const NEW_PAD: &str = "new";
+/// Only pointed at. Elsewhere a selection comes when it will, after the write that it shows.
+const POINTED_PAD: &str = "pointed";
 const FIRST_TEXT: &str = "one";
 
-pub struct Pads(StandIn);
+/// The stand-in, and the folder in which pads are kept.
+pub struct Pads(StandIn, TempDir);
 
 #[derive(Debug, Clone, Copy)]
 pub enum Mishap {
@@ -26,6 +30,8 @@ pub enum Mishap {
     Socket(SocketFault, usize),
     /// The edit's socket drops, and the way back to the log is broken too.
     NoWayBack(SocketFault, Fault),
+    /// A plain file has taken the place of the data folder.
+    BrokenDataFolder,
 }
 
 impl Pads {
@@ -36,7 +42,13 @@ impl Pads {
             [(0, 0, FIRST_TEXT.to_owned()), (3, 0, " two two".to_owned())],
         )?;
         pads.preload(NEW_PAD, [])?;
-        Ok(Self(pads))
+        pads.preload(POINTED_PAD, [(0, 0, FIRST_TEXT.to_owned())])?;
+        Ok(Self(pads, TempDir::new()?))
+    }
+
+    /// Where the data folder is, and where it goes while it is broken.
+    fn folders(&self) -> (PathBuf, PathBuf) {
+        (self.1.path().join("kept"), self.1.path().join("aside"))
     }
 }
 
@@ -45,11 +57,12 @@ impl Scene for Pads {
     const QUICK_SAMPLE: usize = 16;
     const MOST_MEMORY: u64 = 400 << 20;
     const DEADLINE: Duration = Duration::from_secs(15);
+    const CLOCK_SPEED: u32 = 5;
 
     type Mishap = Mishap;
 
     fn program(&self) -> Program {
-        program(self.0.url())
+        program(self.0.url()).env("RUSTPAD_DATA_DIR", self.folders().0.display().to_string())
     }
 
     fn token(&self) -> Option<&str> {
@@ -80,6 +93,8 @@ impl Scene for Pads {
                 json!({"id": NEW_PAD, "text": "draft", "language": "go"}),
             )
             .only_from_the_start(),
+            Case::new("point_at", json!({"id": POINTED_PAD, "search": "one"})),
+            Case::new("list_documents", json!({"query": "two"})).after(append()),
             append(),
             append().after(append()),
             Case::new(
@@ -106,7 +121,7 @@ impl Scene for Pads {
 
     fn mishaps() -> Vec<(Mishap, Cost)> {
         use SocketFault::*;
-        let mut all = Vec::new();
+        let mut all = vec![(Mishap::BrokenDataFolder, Cost::Quick)];
         for fault in SocketFault::ALL {
             let cost = match fault {
                 Silence | StallBeforeEdit | StallAfterEdit => Cost::Stall,
@@ -127,6 +142,11 @@ impl Scene for Pads {
     fn suffer(&self, mishap: Mishap) {
         match mishap {
             Mishap::Socket(fault, times) => (0..times).for_each(|_| self.0.fail_socket(fault)),
+            Mishap::BrokenDataFolder => {
+                let (kept, aside) = self.folders();
+                fs::rename(&kept, aside).unwrap();
+                fs::write(kept, "").unwrap();
+            }
             Mishap::NoWayBack(drop, fault) => {
                 self.0.fail_socket(drop);
                 self.wire().inject(When::nth(2).onwards(), fault);
@@ -136,6 +156,11 @@ impl Scene for Pads {
 
     fn heal(&self) {
         self.0.heal();
+        let (kept, aside) = self.folders();
+        if aside.exists() {
+            fs::remove_file(&kept).unwrap();
+            fs::rename(aside, kept).unwrap();
+        }
     }
 
     fn restart(&self) {
@@ -151,6 +176,16 @@ impl Scene for Pads {
             facts.push(format!("{id} says {:?}", view.text));
             facts.push(format!("{id} is in {:?}", view.language));
         }
+        let visitor = self.0.person(POINTED_PAD, "Visitor").await?;
+        let selections = visitor
+            .view()
+            .others
+            .into_iter()
+            .flat_map(|other| other.carets.selections);
+        facts.extend(
+            selections.map(|selection| format!("{POINTED_PAD} has {selection:?} selected")),
+        );
+        visitor.leave().await?;
         Ok(facts)
     }
 

@@ -1,0 +1,5 @@
+//! `rustpad-mcp sync`.
+
+mod linked;
+mod once;
+mod watch;

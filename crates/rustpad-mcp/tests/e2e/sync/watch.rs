@@ -1,0 +1,134 @@
+//! `sync --watch`.
+
+use std::{fs, io::Write, time::Duration};
+
+use harness::Process;
+use sandbox::rustpad::Restart;
+use tokio::time::{sleep, timeout};
+
+use super::linked::Linked;
+use crate::support::mentions;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+async fn watch(linked: &Linked, flags: &[&str]) -> Process {
+    let mut command = linked.program.command();
+    command.args(linked.arguments(&["--watch"])).args(flags);
+    let process =
+        Process::watch(command.stdout(std::process::Stdio::null()).spawn().unwrap()).unwrap();
+    process.logged("Watching").await.unwrap();
+    process
+}
+
+async fn until(condition: impl AsyncFn() -> bool) -> bool {
+    let met = async {
+        while !condition().await {
+            sleep(Duration::from_millis(5)).await;
+        }
+    };
+    timeout(PATIENCE, met).await.is_ok()
+}
+
+async fn both_become(linked: &Linked, text: &str) {
+    let agree = until(async || linked.path.exists() && linked.both().await == [text; 2]).await;
+    assert!(agree, "{:?}", linked.both().await);
+}
+
+async fn says(process: &Process, words: &str) {
+    assert!(
+        until(async || process.log().contains(words)).await,
+        "{}",
+        process.log()
+    );
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn changes_cross_both_ways_however_an_editor_saves() {
+    let linked = Linked::new().synced("one\n").await;
+    let process = watch(&linked, &[]).await;
+    linked.person().await.append("two\n").await.unwrap();
+    both_become(&linked, "one\ntwo\n").await;
+
+    linked.save("ONE\ntwo\n");
+    both_become(&linked, "ONE\ntwo\n").await;
+
+    let other = linked.path.with_extension("tmp");
+    fs::write(&other, "ONE\nTWO\n").unwrap();
+    fs::rename(&other, &linked.path).unwrap();
+    both_become(&linked, "ONE\nTWO\n").await;
+
+    fs::rename(&linked.path, &other).unwrap();
+    sleep(Duration::from_millis(50)).await;
+    linked.save("ONE\nTWO\nthree\n");
+    both_become(&linked, "ONE\nTWO\nthree\n").await;
+
+    mentions(&linked.error(&[]).await, ["Another sync"]);
+    process.terminate().await.unwrap();
+    assert!(process.exit_status().await.unwrap().success());
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn half_a_save_is_not_sent() {
+    let linked = Linked::new().synced("one\ntwo\n").await;
+    let _process = watch(&linked, &[]).await;
+    let mut file = fs::File::create(&linked.path).unwrap();
+    for part in ["one\n", "two\n", "three\n"] {
+        sleep(Duration::from_millis(50)).await;
+        file.write_all(part.as_bytes()).unwrap();
+    }
+    drop(file);
+    both_become(&linked, "one\ntwo\nthree\n").await;
+    assert_eq!(linked.person().await.view().revision, 2);
+}
+
+#[tokio::test]
+async fn a_conflict_and_an_emptied_side_are_waited_out_even_with_yes() {
+    let linked = Linked::new().synced("the fox\n").await;
+    let person = linked.person().await;
+    person.replace("fox", "cat").await.unwrap();
+    linked.save("the dog\n");
+    let process = watch(&linked, &["--yes"]).await;
+    says(&process, "1: the cat").await;
+    person.replace("cat", "dog").await.unwrap();
+    says(&process, "In sync again").await;
+
+    person.delete(0..8).await.unwrap();
+    says(&process, "The pad was emptied").await;
+    assert_eq!(linked.file(), "the dog\n");
+    person.append("the dog\nback\n").await.unwrap();
+    both_become(&linked, "the dog\nback\n").await;
+
+    linked.save("");
+    says(&process, "the pad keeps its text").await;
+    assert_eq!(linked.pad().await, "the dog\nback\n");
+}
+
+#[tokio::test]
+async fn what_a_restart_loses_is_sent_again() {
+    for restart in [Restart::Empty, Restart::Saved, Restart::Crash] {
+        let linked = Linked::on_stand_in().synced("one\n").await;
+        linked.stand_in().save();
+        let process = watch(&linked, &[]).await;
+        linked.person().await.append("two\n").await.unwrap();
+        both_become(&linked, "one\ntwo\n").await;
+
+        linked.stand_in().restart(restart);
+        both_become(&linked, "one\ntwo\n").await;
+        linked.save("one\ntwo\nthree\n");
+        both_become(&linked, "one\ntwo\nthree\n").await;
+        says(&process, "must reload").await;
+    }
+}
+
+#[tokio::test]
+async fn it_connects_anew_so_that_the_pad_does_not_expire() {
+    let mut linked = Linked::on_stand_in().synced("one\n").await;
+    // Ten minutes take 4 s.
+    linked.program = linked.program.clock_speed(150);
+    let _process = watch(&linked, &[]).await;
+    let wire = linked.stand_in().wire();
+    let before = wire.request_count();
+    assert!(until(async || wire.request_count() > before).await);
+}

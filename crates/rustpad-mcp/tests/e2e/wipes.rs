@@ -1,0 +1,69 @@
+//! Getting back a text that someone removed all at once.
+
+use serde_json::json;
+
+use crate::support::{Session, mentions, program};
+
+#[tokio::test]
+async fn a_wipe_by_typing_over_everything_is_reverted_to_the_old_text_and_then_the_typing() {
+    for old in ["the minutes\n", "o, the minutes"] {
+        let session = Session::with_text(old).await;
+        let person = session.person("Ada").await;
+        person.replace(old, "o").await.unwrap();
+        for key in ["o", "p", "s"] {
+            person.append(key).await.unwrap();
+        }
+        let runs = session
+            .document("get_document_changes", json!({}))
+            .await
+            .body;
+        let wipe = runs.lines().find(|run| run.ends_with(" wipe")).unwrap();
+        let words: Vec<_> = wipe.split([' ', '=']).collect();
+        let info = session.ok("get_document_info", json!({})).await;
+        assert_eq!(info["version_before_wipe"], words[1]);
+        mentions(info["note"].as_str().unwrap(), [words[3]]);
+
+        let revert = json!({"to_version": words[1], "from_version": words[3]});
+        session.approved("revert_document", revert.clone()).await;
+        session.ok("revert_document", revert).await;
+        assert_eq!(session.text().await, format!("{old}oops"));
+        assert!(session.ok("get_document_info", json!({})).await["version_before_wipe"].is_null());
+    }
+}
+
+#[tokio::test]
+async fn the_default_tools_lead_from_an_emptied_pad_to_its_text() {
+    let minutes = "The minutes of a long meeting, which nobody wants to type again.";
+    let session = Session::with_text(minutes).await;
+    let session = session
+        .with_new_server(|program| program.env("RUSTPAD_EXTRA_TOOLS", ""))
+        .await;
+    let person = session.person("Ada").await;
+    person.delete(20..minutes.len()).await.unwrap();
+    person.delete(0..20).await.unwrap();
+    person.append("?").await.unwrap();
+    person.delete(0..1).await.unwrap();
+
+    mentions(
+        session.read(json!({})).await.field("note"),
+        ["get_document_info"],
+    );
+    let info = session.ok("get_document_info", json!({})).await;
+    assert!(!info.to_string().contains("revert_document"), "{info}");
+    assert_eq!(
+        session
+            .read(json!({"version": info["version_before_wipe"]}))
+            .await
+            .body,
+        minutes
+    );
+}
+
+#[tokio::test]
+async fn a_shell_is_told_on_stderr_that_a_pad_is_empty() {
+    let session = Session::new().await;
+    let read = ["call", "get_document", "--id", &session.id];
+    let run = program(session.pads.url()).run(&read, "").await.unwrap();
+    assert_eq!((run.code, run.stdout.as_str()), (Some(0), ""));
+    mentions(&run.stderr, ["The pad is empty", "unknown or expired"]);
+}
