@@ -1,20 +1,29 @@
-//! This server's part of `doctor`. Every check only reads.
+//! This server's part of `doctor`. No check changes anything in Linkwarden.
 
 use mcp_kit::Check;
 
 use crate::api::{Api, ApiError, Version};
+use crate::sync::Library;
 
-/// The token, the version and Meilisearch.
-pub(crate) async fn checks(api: &Api) -> Vec<Check> {
+/// The token, the version, Meilisearch and the store.
+pub(crate) async fn checks(api: &Api, library: &Library) -> Vec<Check> {
     let (account, version) = tokio::join!(api.account(), version(api));
     match account {
         Ok(account) => {
             let token = Check::pass("token", format!("Accepted for account {}.", account.id));
-            vec![token, version, meilisearch(api).await]
+            vec![token, version, meilisearch(api).await, store(library).await]
         }
         // An instance this old has no route by which to test the token.
         Err(ApiError::NeedsVersion { .. }) => vec![version],
         Err(error) => vec![Check::fail("token", error.to_string()), version],
+    }
+}
+
+async fn store(library: &Library) -> Check {
+    const SUBJECT: &str = "store";
+    match library.contents().await {
+        Ok(contents) => Check::pass(SUBJECT, contents.to_string()),
+        Err(error) => Check::fail(SUBJECT, error.message()),
     }
 }
 

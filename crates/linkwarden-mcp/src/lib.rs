@@ -2,17 +2,19 @@
 
 mod api;
 mod audit;
+mod commands;
 mod content;
 mod doctor;
 mod library;
-mod mirror;
 mod prompts;
 #[allow(dead_code, unused_imports, reason = "search is about to use it")]
 mod ranking;
 mod reading;
+mod search;
 mod server;
 mod service;
 mod store;
+mod sync;
 mod tools;
 mod transfer;
 mod write;

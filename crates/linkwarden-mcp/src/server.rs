@@ -1,14 +1,15 @@
 //! What the kit needs to know about this server.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_kit::{Catalogue, Check, InvalidSetting, Profile, Service, Setup, TokenProfile};
 
 use crate::api::Api;
-use crate::mirror::Mirror;
 use crate::reading::Reader;
 use crate::service::Linkwarden;
 use crate::store::{DATA_DIR, DataDir};
+use crate::sync::Library;
 use crate::write::Writes;
 
 impl Service for Linkwarden {
@@ -45,16 +46,20 @@ impl Service for Linkwarden {
     }
 
     fn new(setup: Setup) -> Result<Self, InvalidSetting> {
+        let data = Arc::new(DataDir::new(&setup)?);
+        let writes = Writes::new(&setup);
+        let api = Api::new(setup.upstream);
+        let reader = Arc::new(Reader::default());
         Ok(Self {
-            data: DataDir::new(&setup)?,
-            writes: Writes::new(&setup),
-            api: Api::new(setup.upstream),
-            library: Mirror::default(),
-            reader: Reader::default(),
+            library: Library::new(&api, Arc::clone(&data), Arc::clone(&reader)),
+            api,
+            data,
+            writes,
+            reader,
         })
     }
 
     async fn checks(&self) -> Vec<Check> {
-        crate::doctor::checks(&self.api).await
+        crate::doctor::checks(&self.api, &self.library).await
     }
 }

@@ -1,21 +1,23 @@
 //! The state that all tools share.
 
+use std::sync::Arc;
+
 use mcp_kit::ToolError;
 
 use crate::api::{Api, ApiError};
-use crate::mirror::Mirror;
 use crate::reading::Reader;
 use crate::store::DataDir;
+use crate::sync::Library;
 use crate::write::Writes;
 
 /// The server.
 pub struct Linkwarden {
     pub(crate) api: Api,
-    #[expect(dead_code, reason = "the copy and the history will use it")]
-    pub(crate) data: DataDir,
-    pub(crate) library: Mirror,
+    #[allow(dead_code, reason = "the history will use it")]
+    pub(crate) data: Arc<DataDir>,
+    pub(crate) library: Library,
     pub(crate) writes: Writes,
-    pub(crate) reader: Reader,
+    pub(crate) reader: Arc<Reader>,
 }
 
 impl From<ApiError> for ToolError {

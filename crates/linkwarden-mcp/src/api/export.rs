@@ -31,10 +31,10 @@ pub struct Export<T> {
 
 impl Api {
     /// Reads the export, keeping only what `keep` makes of each link. `None` means that the reply
-    /// was not an export, or that `keep` refused a link.
+    /// was not an export.
     pub async fn export<T: Send + 'static>(
         &self,
-        keep: impl FnMut(Link) -> Option<T> + Send + 'static,
+        keep: impl FnMut(Link) -> T + Send + 'static,
     ) -> Result<Option<Export<T>>, ApiError> {
         let request = self
             .request(Method::GET, "/migration")
@@ -50,7 +50,7 @@ impl Api {
 fn parse<T>(
     body: &mut dyn Read,
     longest_stretch: usize,
-    mut keep: impl FnMut(Link) -> Option<T>,
+    mut keep: impl FnMut(Link) -> T,
 ) -> Option<Export<T>> {
     let mut export = Export {
         links: Vec::new(),
@@ -86,7 +86,7 @@ impl Read for Stretch<'_> {
 
 struct Reading<'a, T> {
     export: &'a mut Export<T>,
-    keep: &'a mut dyn FnMut(Link) -> Option<T>,
+    keep: &'a mut dyn FnMut(Link) -> T,
     note_link: &'a dyn Fn(),
 }
 
@@ -184,9 +184,7 @@ impl<'de, T> Visitor<'de> for Part<'_, '_, T> {
         } else {
             while let Some(link) = items.next_element()? {
                 (reading.note_link)();
-                let kept =
-                    (reading.keep)(link).ok_or_else(|| A::Error::custom("a link was refused"))?;
-                reading.export.links.push(kept);
+                reading.export.links.push((reading.keep)(link));
             }
         }
         Ok(())
@@ -206,7 +204,7 @@ mod tests {
             let json = format!(
                 r#"{{"pinnedLinks":[{links}],"collections":[{{"id":1,"links":[{links}]}}]}}"#
             );
-            parse(&mut json.as_bytes(), 100_000, Some).map(|export| export.links.len())
+            parse(&mut json.as_bytes(), 100_000, drop).map(|export| export.links.len())
         };
         assert_eq!(links_read(80_000), Some(5));
         assert_eq!(links_read(120_000), None);

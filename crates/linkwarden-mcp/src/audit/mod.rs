@@ -163,7 +163,6 @@ impl<'a> Audit<'a> {
             }),
             Section::FailedArchives => links(&|link| {
                 link.archives
-                    .get()
                     .is_some_and(|state| !state.preserved && !state.waiting)
             }),
             Section::EmptyCollections => own_collections

@@ -76,6 +76,12 @@ impl Page {
             bytes += page.add(finding, tree);
             last = Some(finding.key());
         }
+        let room = if whole {
+            usize::MAX
+        } else {
+            PAGE_BYTES.saturating_sub(bytes)
+        };
+        ListedLink::show_whole(&mut page.links, room);
         page
     }
 

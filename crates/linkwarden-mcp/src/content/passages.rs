@@ -1,12 +1,8 @@
 //! Passages around what someone looks for, in the text as a person sees it.
 
-use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
+use std::{collections::BTreeSet, ops::Range};
 
-use super::{
-    matching::{Hit, Marks, hits},
-    text::single_spaced,
-};
-use crate::library::words::splits_a_word;
+use super::matching::{Hit, Marks, hits};
 
 /// Characters shown on each side of a match.
 const CONTEXT: usize = 200;
@@ -95,41 +91,6 @@ pub fn find<'a>(text: &'a str, phrase: &str, page_starts: &[usize]) -> Findings<
         passages: passages.collect(),
         matches: groups.iter().map(Vec::len).sum(),
     }
-}
-
-/// One line of about `width` characters around the place where most of `terms` stand together.
-///
-/// As in the article index, a term must start a word, and counts most as a whole one.
-pub fn best_passage(text: &str, terms: &[impl AsRef<str>], width: usize) -> Option<String> {
-    let mut hits = hits(text, terms, Marks::AsAsked);
-    hits.retain(|hit| !splits_a_word(text, hit.bytes.start));
-    let windows = hits.iter().enumerate().filter_map(|(index, first)| {
-        let rest = hits.get(index..)?;
-        let near = rest.partition_point(|hit| hit.bytes.start <= first.bytes.start + width * 2 / 3);
-        rest.get(..near)
-    });
-    let worth = |hits: &[Hit]| {
-        let whole = hits
-            .iter()
-            .filter(|hit| !splits_a_word(text, hit.bytes.end));
-        (distinct_terms(hits), distinct_terms(whole))
-    };
-    let best = span(windows.min_by_key(|hits| Reverse(worth(hits)))?);
-    let spare = width.saturating_sub(cut(text, best.clone()).chars().count());
-    let bytes = widen(text, best, spare / 2);
-
-    let ellipsis = |omitted| {
-        if cut(text, omitted).trim().is_empty() {
-            ""
-        } else {
-            "…"
-        }
-    };
-    let (before, after) = (ellipsis(0..bytes.start), ellipsis(bytes.end..text.len()));
-    Some(format!(
-        "{before}{}{after}",
-        single_spaced(cut(text, bytes))
-    ))
 }
 
 /// Where the characters at these rising offsets start.

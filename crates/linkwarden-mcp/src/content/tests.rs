@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::html::{Addresses, markdown, reader_text};
-use super::passages::{Likeness, best_passage, find};
+use super::passages::{Likeness, find};
 use super::quote::{QuoteError, locate};
 
 fn converted(html: &str) -> String {
@@ -87,24 +87,6 @@ fn without_the_phrase_the_places_with_most_words_are_found() {
     assert_eq!(found.likeness, Likeness::Words);
     assert_eq!(found.passages.len(), 1);
     assert!(found.passages[0].text.contains("rates of interest"));
-
-    let line = best_passage(&text, &["INTEREST", "rates"], 60).unwrap();
-    assert_eq!(
-        line,
-        "…ipsum lorem ipsum rates of interest lorem ipsum lorem…"
-    );
-    assert_eq!(best_passage(&text, &["absent"], 60), None);
-}
-
-#[test]
-fn a_passage_shows_the_word_and_not_a_longer_one_that_holds_it() {
-    let filler = "lorem ipsum ".repeat(20);
-    let text =
-        format!("Trust the air, he said. {filler} Coils rust. {filler} AI helps. rustで書く");
-    for (term, shown) in [("rust", "Coils rust"), ("ai", "AI helps"), ("で", "で書く")] {
-        let line = best_passage(&text, &[term], 30).unwrap();
-        assert!(line.contains(shown), "{line}");
-    }
 }
 
 #[test]

@@ -37,12 +37,8 @@ impl UrlKey {
         }))
     }
 
-    /// A key that [`UrlKey::as_str`] gave.
-    pub fn from_stored(key: &str) -> Self {
-        Self(key.into())
-    }
-
-    /// The key as text, to store.
+    /// The key as text.
+    #[allow(dead_code, reason = "the new writes may use it")]
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -1,18 +1,23 @@
 //! A link as the library keeps it: small, and ready to be searched.
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::borrow::Cow;
+use std::sync::Arc;
 
 use html_escape::decode_html_entities;
 use jiff::Timestamp;
+use mcp_kit::shorten;
 use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
 
 use super::duplicates::{UrlKey, domain};
 use super::fold::fold;
-use crate::api::{ArchiveState, CollectionId, Link, LinkId, Tag, TagId, UserId};
+use crate::api::{ArchiveState, CollectionId, Link, LinkId, TagId, UserId};
 
-/// A link without its article and its looks.
-#[derive(Debug, Clone, PartialEq)]
+/// Linkwarden's routes take 2,048. Only an import or its database can put more in a field.
+const LONGEST_FIELD: usize = 100_000;
+
+/// A link without its article and its looks. What derives from other fields is not serialised.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// Its id.
     pub id: LinkId,
@@ -25,28 +30,39 @@ pub struct Entry {
     /// The user's own note.
     pub description: Box<str>,
     /// Its tags, by name.
-    pub tags: Box<[Arc<EntryTag>]>,
+    pub tags: Vec<EntryTag>,
     /// Whether the account has pinned it.
     pub pinned: bool,
-    /// When the user saved it, which is never after [`Entry::created`].
+    /// When the user saved it, which is never after Linkwarden made the row.
     pub saved: Timestamp,
-    /// When Linkwarden made the row.
-    pub created: Timestamp,
     /// When the row last changed.
     pub updated: Option<Timestamp>,
-    /// What it shares with its duplicates.
-    pub url_key: Option<UrlKey>,
-    /// Its host, without `www.`.
-    pub domain: Option<Box<str>>,
     /// The state of its archives. The export lacks it, so it may be filled in later.
-    pub archives: OnceLock<Archives>,
+    pub archives: Option<Archives>,
+    /// What is wrong with its record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub oddity: Option<Box<str>>,
     /// What Linkwarden says it is; see [`Entry::kind`].
     declared_kind: Kind,
-    pub(super) folded: FoldedFields,
+    /// Whether one of its files was uploaded.
+    has_upload: bool,
+    /// Whether it was seen with another URL.
+    had_other_url: bool,
+    /// When the worker last finished with it.
+    preserved: Option<Timestamp>,
+    /// What it shares with its duplicates.
+    #[serde(skip)]
+    pub url_key: Option<UrlKey>,
+    /// Its host, without `www.`.
+    #[serde(skip)]
+    pub domain: Option<Box<str>>,
+    /// Its searchable fields.
+    #[serde(skip)]
+    pub folded: FoldedFields,
 }
 
 /// A tag on an [`Entry`].
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EntryTag {
     /// Its id.
     pub id: TagId,
@@ -54,19 +70,24 @@ pub struct EntryTag {
     pub owner_id: UserId,
     /// Its name.
     pub name: Box<str>,
-    pub(super) folded: Box<str>,
+    /// Its name, folded.
+    #[serde(skip)]
+    pub folded: Box<str>,
 }
 
 /// The searchable fields. Where one has a second spelling, that follows on a line of its own.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct FoldedFields {
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct FoldedFields {
+    /// The title.
     pub name: Box<str>,
+    /// The URL.
     pub url: Box<str>,
+    /// The description.
     pub description: Box<str>,
 }
 
 /// What a link points at.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// A web page.
     Url,
@@ -77,74 +98,116 @@ pub enum Kind {
 }
 
 /// How far a link's archiving has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Archives {
     /// A file exists in at least one format.
     pub preserved: bool,
     /// The worker has yet to come to at least one format.
     pub waiting: bool,
+    readable: bool,
     pdf: bool,
     image: bool,
 }
 
-impl Archives {
-    /// The state of a link that did not come from the export.
-    pub fn of(link: &Link) -> Self {
-        Self {
-            preserved: link.archives().into_iter().any(ArchiveState::is_stored),
-            waiting: link.archives().contains(&&ArchiveState::Waiting),
-            pdf: link.pdf.is_stored(),
-            image: link.image.is_stored(),
-        }
-    }
+/// Where the text of a link comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextSource {
+    /// The article that Linkwarden extracted.
+    Article,
+    /// An uploaded or linked PDF.
+    Pdf,
+    /// It has none.
+    Nothing,
 }
 
 impl Entry {
     /// The entry for a link that did not come from the export.
     pub fn new(link: Link) -> Self {
-        let archives = Archives::of(&link).into();
+        let archives = Some(Archives {
+            preserved: link.archives().into_iter().any(ArchiveState::is_stored),
+            waiting: link.archives().contains(&&ArchiveState::Waiting),
+            readable: link.readable.is_stored(),
+            pdf: link.pdf.is_stored(),
+            image: link.image.is_stored(),
+        });
         Self {
             archives,
-            ..Self::exported(link, &mut TagPool::default())
+            ..Self::exported(link)
         }
     }
 
     /// The entry for a link whose archive state is unknown.
-    pub fn exported(mut link: Link, pool: &mut TagPool) -> Self {
-        let created = link.created_at.unwrap_or_default();
-        // A bookmarks file with a wrong time unit yields import dates far in the future.
-        let saved = link.saved().unwrap_or_default();
-        let saved = link.created_at.map_or(saved, |created| saved.min(created));
-        let url = link.url.filter(|url| !url.trim().is_empty());
-        let address = url.as_deref().unwrap_or_default();
+    pub fn exported(mut link: Link) -> Self {
         link.tags
             .sort_unstable_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id)));
-        Self {
+        let cut = |text: &str| shorten(text, LONGEST_FIELD).into();
+        let tags = link.tags.iter().map(|tag| EntryTag {
+            id: tag.id,
+            owner_id: tag.owner_id,
+            name: tag.name.as_str().into(),
+            folded: Box::default(),
+        });
+        let url = link.url.as_deref().filter(|url| !url.trim().is_empty());
+        let entry = Self {
             id: link.id,
             collection_id: link.collection_id,
-            folded: FoldedFields {
-                // Linkwarden stores the entities of a page or a bookmarks file undecoded.
-                name: fold_both(&link.name, &decode_html_entities(&link.name)),
-                url: fold_both(address, &percent_decode_str(address).decode_utf8_lossy()),
-                description: fold_both(&link.description, &decode_html_entities(&link.description)),
-            },
-            url_key: UrlKey::new(address),
-            domain: domain(address).map(Into::into),
-            name: link.name.into(),
-            url: url.map(Into::into),
-            description: link.description.into(),
-            tags: link.tags.into_iter().map(|tag| pool.share(tag)).collect(),
+            name: cut(&link.name),
+            url: url.map(cut),
+            description: cut(&link.description),
+            tags: tags.collect(),
             pinned: link.pinned,
-            saved,
-            created,
+            saved: link.saved().unwrap_or_default(),
             updated: link.updated_at,
-            archives: OnceLock::new(),
+            archives: None,
+            oddity: link.oddity().map(Into::into),
             declared_kind: match link.kind.as_str() {
                 "pdf" => Kind::Pdf,
                 "image" => Kind::Image,
                 _ => Kind::Url,
             },
+            has_upload: link.client_side,
+            had_other_url: false,
+            preserved: link.last_preserved,
+            url_key: None,
+            domain: None,
+            folded: FoldedFields::default(),
+        };
+        entry.with_derived_fields()
+    }
+
+    /// Reads what serialising an entry gave.
+    pub fn from_json(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(json).map(Self::with_derived_fields)
+    }
+
+    fn with_derived_fields(mut self) -> Self {
+        let url = self.url.as_deref().unwrap_or_default();
+        self.folded = FoldedFields {
+            name: fold_both(&self.name, &self.decoded_name()),
+            url: fold_both(url, &self.decoded_url()),
+            description: fold_both(&self.description, &self.decoded_description()),
+        };
+        self.url_key = UrlKey::new(url);
+        self.domain = domain(url).map(Into::into);
+        for tag in &mut self.tags {
+            tag.folded = fold(&tag.name).into();
         }
+        self
+    }
+
+    /// Linkwarden stores the entities of a page or a bookmarks file undecoded.
+    pub fn decoded_name(&self) -> Cow<'_, str> {
+        decode_html_entities(&self.name)
+    }
+
+    /// See [`Entry::decoded_name`].
+    pub fn decoded_description(&self) -> Cow<'_, str> {
+        decode_html_entities(&self.description)
+    }
+
+    /// Its URL without `%` escapes, or nothing.
+    pub fn decoded_url(&self) -> Cow<'_, str> {
+        percent_decode_str(self.url.as_deref().unwrap_or_default()).decode_utf8_lossy()
     }
 
     /// What it points at. An upload can be declared a web page, and then only its archives tell.
@@ -152,23 +215,62 @@ impl Entry {
         if self.declared_kind != Kind::Url || self.url.is_some() {
             return Some(self.declared_kind);
         }
-        self.archives.get().map(|archives| match archives {
+        self.archives.map(|archives| match archives {
             Archives { pdf: true, .. } => Kind::Pdf,
             Archives { image: true, .. } => Kind::Image,
             _ => Kind::Url,
         })
     }
 
-    /// Whether both show the link in one state. Pins and tag names change without its row.
-    pub(super) fn is_same_as(&self, other: &Self) -> bool {
-        self.updated.is_some()
-            && (self.id, self.updated, self.collection_id)
-                == (other.id, other.updated, other.collection_id)
-            && (self.pinned, &self.tags, &self.folded) == (other.pinned, &other.tags, &other.folded)
+    /// Where its text comes from, if its archive state is known.
+    ///
+    /// A row keeps the old page's text after a change of URL, until a new article replaces it. So
+    /// without a readable archive its text counts only as the last trace of a page that has died.
+    pub fn text_source(&self) -> Option<TextSource> {
+        // Any other PDF is the worker's print of a web page.
+        let is_document = self.declared_kind == Kind::Pdf || self.url.is_none() || self.has_upload;
+        self.archives.map(|archives| match archives {
+            Archives { readable: true, .. } => TextSource::Article,
+            Archives { pdf: true, .. } if is_document => TextSource::Pdf,
+            Archives {
+                preserved: false,
+                waiting: false,
+                ..
+            } if !self.had_other_url => TextSource::Article,
+            _ => TextSource::Nothing,
+        })
+    }
+
+    /// The link with what only an `earlier` reading of it knows.
+    pub fn following(self: &Arc<Self>, earlier: &Self) -> Arc<Self> {
+        // The export lacks archive state, which cannot have changed if the row has not.
+        let is_unchanged = self.updated.is_some() && self.updated == earlier.updated;
+        let archives = self.archives.or(earlier.archives.filter(|_| is_unchanged));
+        let had_other_url = earlier.had_other_url || self.url != earlier.url;
+        if (archives, had_other_url) == (self.archives, self.had_other_url) {
+            return Arc::clone(self);
+        }
+        Arc::new(Self {
+            archives,
+            had_other_url,
+            ..Self::clone(self)
+        })
+    }
+
+    /// Whether two states of one link have the same article or PDF.
+    pub fn has_same_text_as(&self, other: &Self) -> bool {
+        // An upload, and a capture that is under way, show only in the time of the last change.
+        let changed = |link: &Self| match link.preserved {
+            Some(preserved) if !link.has_upload && link.url.is_some() => Some(preserved),
+            _ => link.updated,
+        };
+        let sources = self.text_source().zip(other.text_source());
+        (&self.url, changed(self)) == (&other.url, changed(other))
+            && sources.is_none_or(|(ours, theirs)| ours == theirs)
     }
 
     /// The folded texts in which a word is looked for.
-    pub(super) fn searched_fields(&self) -> impl Iterator<Item = &str> {
+    pub fn searched_fields(&self) -> impl Iterator<Item = &str> {
         let own = [
             &self.folded.name,
             &self.folded.url,
@@ -185,23 +287,5 @@ fn fold_both(written: &str, decoded: &str) -> Box<str> {
         fold(written).into()
     } else {
         format!("{}\n{}", fold(decoded), fold(written)).into()
-    }
-}
-
-/// Lets the entries of one reading share their tags.
-#[derive(Debug, Default)]
-pub struct TagPool(HashMap<TagId, Arc<EntryTag>>);
-
-impl TagPool {
-    fn share(&mut self, tag: Tag) -> Arc<EntryTag> {
-        let shared = self.0.entry(tag.id).or_insert_with(|| {
-            Arc::new(EntryTag {
-                id: tag.id,
-                owner_id: tag.owner_id,
-                folded: fold(&tag.name).into(),
-                name: tag.name.into(),
-            })
-        });
-        Arc::clone(shared)
     }
 }

@@ -6,6 +6,11 @@ use unicode_normalization::char::{compose, decompose_compatible};
 /// The form in which text is searched: blind to case, accents, width and the kind of quote, with
 /// each run of white space as one space and none at the ends.
 pub fn fold(text: &str) -> String {
+    // Every link is folded when a process starts, and most need no more than this.
+    let is_plain = |byte: u8| byte.is_ascii_graphic() || byte == b' ';
+    if text.bytes().all(is_plain) && !text.contains("  ") {
+        return text.trim().to_ascii_lowercase();
+    }
     let mut folded = String::with_capacity(text.len());
     for character in text.chars() {
         fold_char(character, &mut folded);

@@ -1,7 +1,8 @@
 //! Links and collections as they appear in a list.
 
+use itertools::Itertools;
 use jiff::tz::Offset;
-use mcp_kit::shorten;
+use mcp_kit::{json_chars, one_line, shorten};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,7 +10,7 @@ use super::entry::Entry;
 use super::tree::Tree;
 use crate::api::{Collection, CollectionId, Link, LinkId};
 
-const DESCRIPTION_CHARS: usize = 60;
+const DESCRIPTION_CHARS: usize = 300;
 const NAME_CHARS: usize = 200;
 
 /// A link in a list.
@@ -17,7 +18,7 @@ const NAME_CHARS: usize = 200;
 pub struct ListedLink {
     /// The link's id.
     pub id: LinkId,
-    /// Its title.
+    /// Its title, on one line.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
     /// Absent for an uploaded file.
@@ -31,23 +32,49 @@ pub struct ListedLink {
     pub tags: Vec<String>,
     /// The day it was first saved (UTC).
     pub saved: String,
-    /// The start of its description.
+    /// Its description, which ends in `…` if there was no room for all of it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
     /// Whether the account has pinned it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
-    /// Where its article matches.
+    /// Where its article or PDF matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passage: Option<String>,
+    /// The PDF's page that has the passage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<usize>,
+    /// Up to three of its highlights, those that match first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub highlights: Vec<ListedHighlight>,
+    /// What is wrong with its record in Linkwarden.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub odd: Option<String>,
+    /// Its description, if that has been shortened.
+    #[serde(skip)]
+    whole_description: Option<String>,
+}
+
+/// A highlight in a list of links.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct ListedHighlight {
+    /// The passage that is marked.
+    pub text: String,
+    /// The user's comment on it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub comment: String,
 }
 
 impl ListedLink {
     /// Lists an entry of the library.
     pub fn new(entry: &Entry, tree: &Tree) -> Self {
+        let is_long = entry.description.chars().nth(DESCRIPTION_CHARS).is_some();
         Self {
             id: entry.id,
-            name: shorten(&entry.name, NAME_CHARS),
+            name: one_line(
+                &entry.decoded_name().split_whitespace().join(" "),
+                NAME_CHARS,
+            ),
             url: entry.url.as_deref().map(str::to_owned),
             collection: tree.path(entry.collection_id),
             tags: entry.tags.iter().map(|tag| tag.name.to_string()).collect(),
@@ -55,6 +82,21 @@ impl ListedLink {
             description: shorten(&entry.description, DESCRIPTION_CHARS),
             pinned: entry.pinned,
             passage: None,
+            page: None,
+            highlights: Vec::new(),
+            odd: entry.oddity.as_deref().map(str::to_owned),
+            whole_description: is_long.then(|| entry.description.to_string()),
+        }
+    }
+
+    /// Gives links their whole descriptions, from the first on, with `room` more characters.
+    pub fn show_whole<'a>(links: impl IntoIterator<Item = &'a mut Self>, mut room: usize) {
+        for link in links {
+            let more = |whole: &String| json_chars(whole).saturating_sub(DESCRIPTION_CHARS);
+            if let Some(whole) = link.whole_description.take_if(|whole| more(whole) <= room) {
+                room -= more(&whole);
+                link.description = whole;
+            }
         }
     }
 

@@ -4,6 +4,7 @@
 //! between two pages therefore cause no other row to be lost or repeated.
 
 use std::cmp::Ordering;
+use std::convert::Infallible;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use base64::Engine;
@@ -62,15 +63,9 @@ pub struct PageRequest {
     /// The most rows to give.
     pub limit: usize,
     descending: bool,
-    after: Option<Cursor>,
+    /// The place of the last row shown.
+    after: Option<Place>,
     list: u16,
-}
-
-#[derive(Debug, Clone)]
-struct Cursor {
-    last: Place,
-    /// The id of the row before the last, or 0.
-    before_last: u32,
 }
 
 /// Some rows of a list.
@@ -94,7 +89,7 @@ impl PageRequest {
         list.hash(&mut hasher);
         let list = hasher.finish() as u16;
         let after = cursor
-            .map(|cursor| Cursor::decode(cursor, list).ok_or(BadCursor))
+            .map(|cursor| Place::decode(cursor, list).ok_or(BadCursor))
             .transpose()?;
         Ok(Self {
             limit,
@@ -108,15 +103,12 @@ impl PageRequest {
     pub fn is_ahead(&self, place: &Place) -> bool {
         self.after
             .as_ref()
-            .is_none_or(|after| self.compare(&after.last, place).is_lt())
+            .is_none_or(|after| self.compare(after, place).is_lt())
     }
 
-    /// The id of the last row but one that has been shown, from which a listing can be taken up.
-    pub fn resume_after(&self) -> Option<u32> {
-        self.after
-            .as_ref()
-            .map(|after| after.before_last)
-            .filter(|&id| id != 0)
+    /// Whether no cursor was given.
+    pub fn is_first(&self) -> bool {
+        self.after.is_none()
     }
 
     /// Picks the page from rows in any order, and ends it early if what `show` makes of them would
@@ -127,6 +119,17 @@ impl PageRequest {
         budget: usize,
         show: impl Fn(&T) -> Shown,
     ) -> Page<Shown> {
+        let Ok(page) = self.try_cut(rows, budget, |row| Ok::<_, Infallible>(show(row)));
+        page
+    }
+
+    /// As [`PageRequest::cut`], where showing a row can fail.
+    pub fn try_cut<T, Shown: Serialize, E>(
+        &self,
+        rows: impl IntoIterator<Item = (Place, T)>,
+        budget: usize,
+        show: impl Fn(&T) -> Result<Shown, E>,
+    ) -> Result<Page<Shown>, E> {
         // One more than is asked for tells whether there are more.
         let mut rows: Vec<_> = rows
             .into_iter()
@@ -135,16 +138,14 @@ impl PageRequest {
             .collect();
         let ahead = rows.len();
         rows.truncate(self.limit);
-        let mut shown: Vec<_> = rows.iter().map(|(_, row)| show(row)).collect();
+        let mut shown: Vec<_> = rows.iter().map(|(_, row)| show(row)).try_collect()?;
         shown.truncate(fitting(&shown, budget));
         rows.truncate(shown.len());
         let last = rows.pop().filter(|_| ahead > shown.len());
-        let before_last = rows.last().map_or(0, |(place, _)| place.id);
-        let cursor = last.map(|(last, _)| Cursor { last, before_last });
-        Page {
+        Ok(Page {
             rows: shown,
-            next_cursor: cursor.map(|cursor| cursor.encode(self.list)),
-        }
+            next_cursor: last.map(|(last, _)| last.encode(self.list)),
+        })
     }
 
     fn compare(&self, a: &Place, b: &Place) -> Ordering {
@@ -152,36 +153,26 @@ impl PageRequest {
     }
 }
 
-impl Cursor {
+impl Place {
     fn encode(&self, list: u16) -> String {
         let Self {
-            last:
-                Place {
-                    rank,
-                    name,
-                    time,
-                    id,
-                },
-            before_last,
+            rank,
+            name,
+            time,
+            id,
         } = self;
-        format!(
-            "c{list}.{}.{rank}.{time}.{id}.{before_last}",
-            URL_SAFE_NO_PAD.encode(name.as_deref().unwrap_or_default())
-        )
+        let name = URL_SAFE_NO_PAD.encode(name.as_deref().unwrap_or_default());
+        format!("c{list}.{name}.{rank}.{time}.{id}")
     }
 
     fn decode(cursor: &str, list: u16) -> Option<Self> {
         let mut parts = cursor.trim().strip_prefix(&format!("c{list}."))?.split('.');
         let name = String::from_utf8(URL_SAFE_NO_PAD.decode(parts.next()?).ok()?).ok()?;
-        let last = Place {
+        Some(Self {
             name: Some(name).filter(|name| !name.is_empty()),
             rank: parts.next()?.parse().ok()?,
             time: parts.next()?.parse().ok()?,
             id: parts.next()?.parse().ok()?,
-        };
-        Some(Self {
-            last,
-            before_last: parts.next()?.parse().ok()?,
         })
     }
 }

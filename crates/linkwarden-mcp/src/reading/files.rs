@@ -86,7 +86,6 @@ pub(crate) enum Unusable {
 
 impl Unusable {
     /// Whether the same file may do on another try.
-    #[allow(dead_code, reason = "for the index of saved PDFs")]
     pub(crate) fn is_temporary(&self) -> bool {
         matches!(self, Self::Conversion(Failure::NoProcess(_)))
     }

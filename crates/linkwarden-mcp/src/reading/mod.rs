@@ -8,8 +8,7 @@ mod recent;
 mod text;
 
 pub use self::isolation::run_converter;
-#[expect(unused_imports, reason = "for the index of saved PDFs")]
-pub(crate) use self::{files::Unusable, reader::PDF_TEXT_VERSION};
+pub(crate) use self::reader::PDF_TEXT_VERSION;
 pub(crate) use self::{
     files::{Source, stored_formats},
     reader::{Reader, Reading},

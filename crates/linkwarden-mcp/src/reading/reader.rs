@@ -22,11 +22,9 @@ use crate::{
         pages::Pages,
         quote::{self, Quote},
     },
-    mirror::intact,
 };
 
 /// Rises whenever PDFs are read better than before, so that stored texts can be made anew.
-#[allow(dead_code, reason = "for the index of saved PDFs")]
 pub(crate) const PDF_TEXT_VERSION: u32 = 1;
 /// Each reading holds a whole file in memory, and any number of clients may ask at once.
 const MAX_READINGS: usize = 8;
@@ -79,7 +77,6 @@ impl Reader {
             link = &mut link => link,
             () = &mut guessed, if !self.recent.knows(id) => link.await,
         }?;
-        let link = intact(link)?;
 
         let mut passed_over = Vec::new();
         for source in Source::stored(&link, wanted.source) {
@@ -112,7 +109,6 @@ impl Reader {
     }
 
     /// The text of each page of a link's PDF. The outer error is Linkwarden's.
-    #[allow(dead_code, reason = "for the index of saved PDFs")]
     pub(crate) async fn saved_pdf_pages(
         &self,
         api: &Api,

@@ -94,6 +94,18 @@ impl Folder {
         Self { path }
     }
 
+    /// Memory, in place of a folder that cannot be written.
+    pub(crate) fn none() -> Self {
+        Self { path: None }
+    }
+
+    /// A folder within it, which is made if need be.
+    pub(super) fn subfolder(&self, name: &str) -> io::Result<Self> {
+        let path = self.path.as_ref().map(|path| path.join(name));
+        let path = path.map(private_folder).transpose()?;
+        Ok(Self { path })
+    }
+
     /// Where it is, unless nothing is stored.
     pub(crate) fn path(&self) -> Option<&Path> {
         self.path.as_deref()

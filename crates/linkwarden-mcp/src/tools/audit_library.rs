@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Linkwarden,
     audit::{Audit, Section, page::Page},
-    library::{query::Query, tree::Tree},
-    mirror::{self, Archives, Coverage, Search, tags::FoundTags},
+    library::tree::Tree,
+    search::query::Query,
+    sync::{self, Archives, Coverage, Search, tags::FoundTags},
 };
 
 const TOP_DOMAINS: usize = 10;
@@ -110,24 +111,20 @@ impl Tool for AuditLibrary {
                     return Ok((Vec::new(), Arc::<Tree>::default(), Coverage::default()));
                 }
                 Some(Section::EmptyCollections | Section::SameNamedCollections) => {
-                    return Ok((
-                        Vec::new(),
-                        mirror::read_tree(api).await?,
-                        Coverage::default(),
-                    ));
+                    return Ok((Vec::new(), sync::read_tree(api).await?, Coverage::default()));
                 }
                 None | Some(Section::FailedArchives) => Archives::Always,
                 Some(_) => Archives::IfAsked,
             };
             let found = service
                 .library
-                .find(api, Search::all(&Query::default(), archives), call)
+                .find(Search::all(&Query::default(), archives), call)
                 .await?;
             Ok::<_, ToolError>((found.links, found.searched.tree, found.coverage))
         };
         let tags = async {
             if section.is_none() || is_about_tags {
-                service.library.all_tags(api, call).await
+                service.library.tags.all(call).await
             } else {
                 Ok(FoundTags::default())
             }

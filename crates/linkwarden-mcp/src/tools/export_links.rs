@@ -13,8 +13,8 @@ use serde::Deserialize;
 use crate::{
     Linkwarden,
     api::{Api, ApiError, LinkId},
-    library::{hint, query::Query},
-    mirror::{Archives, Search},
+    search::{hint, query::Query},
+    sync::{Archives, Search},
     transfer::export::{Export, Format, cursor::Cursor},
 };
 
@@ -61,7 +61,7 @@ impl Tool for ExportLinks {
 
         let mut found = service
             .library
-            .find(&service.api, Search::all(&query, Archives::IfAsked), call)
+            .find(Search::all(&query, Archives::IfAsked), call)
             .await?;
         // A file made from a part of the library would pass for a whole one.
         if let Some(shortfall) = found.coverage.incomplete {

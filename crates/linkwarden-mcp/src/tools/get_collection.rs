@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::Linkwarden;
 use crate::api::{ApiError, CollectionId, Member, Record, UserId};
 use crate::library::listed::ListedCollection;
-use crate::mirror::read_tree;
+use crate::sync::read_tree;
 
 pub(crate) struct GetCollection;
 

@@ -6,7 +6,7 @@ use mcp_kit::{Call, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Linkwarden, api::UserId, mirror::blanked};
+use crate::{Linkwarden, api::UserId};
 
 pub(crate) struct GetCurrentUser;
 
@@ -51,7 +51,7 @@ impl Tool for GetCurrentUser {
         let (account, version) = tokio::try_join!(service.api.account(), service.api.version())?;
         let ai_tagging = account
             .ai_tagging_method
-            .ok_or_else(blanked)?
+            .ok_or_else(|| ToolError::new("Linkwarden's reply lacks fields that it always has. Try again, and check any proxy in front of it."))?
             .to_lowercase();
         // Where sign-up is by e-mail, a name can be the address.
         let unless_address =

@@ -10,9 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Linkwarden;
+use crate::api::{Api, ApiError, Condition, Link, LinkFilter};
 use crate::library::listed::ListedLink;
-use crate::library::shortcut::Listing;
-use crate::mirror::{FirstLinks, first_links, read_tree};
+use crate::sync::read_tree;
 
 const LINKS_SHOWN: usize = 10;
 
@@ -47,24 +47,33 @@ impl Tool for GetDashboard {
         let api = &service.api;
         let (tree, recent, pinned) = tokio::try_join!(
             read_tree(api),
-            first_links(api, Listing::All, LINKS_SHOWN),
+            first_links(api, LinkFilter::default(), LINKS_SHOWN),
             // One more than is shown tells whether there are more.
-            first_links(api, Listing::Pinned, LINKS_SHOWN + 1),
+            first_links(api, LinkFilter::meeting(Condition::Pinned), LINKS_SHOWN + 1),
         )?;
-        let listed = |first: &FirstLinks| {
-            first
-                .links
-                .iter()
-                .take(LINKS_SHOWN)
-                .map(|link| ListedLink::new(link, &tree))
-                .collect()
+        let listed = |links: Vec<Link>| {
+            let shown = links.into_iter().take(LINKS_SHOWN);
+            shown.map(|link| ListedLink::of_link(link, &tree)).collect()
         };
         Ok(Output {
             total_links: tree.link_count(),
             total_collections: tree.all().len(),
-            recent: listed(&recent),
-            pinned: listed(&pinned),
-            more_pinned: pinned.links.len() > LINKS_SHOWN,
+            more_pinned: pinned.len() > LINKS_SHOWN,
+            recent: listed(recent),
+            pinned: listed(pinned),
         })
     }
+}
+
+/// As many pages as it takes to have `at_least` links.
+async fn first_links(
+    api: &Api,
+    filter: LinkFilter,
+    at_least: usize,
+) -> Result<Vec<Link>, ApiError> {
+    let (mut pages, mut links) = (api.links(filter), Vec::new());
+    while pages.has_more() && links.len() < at_least {
+        links.extend(pages.next().await?);
+    }
+    Ok(links)
 }

@@ -2,7 +2,6 @@
 
 use std::{ops::Not, sync::Arc};
 
-use futures_util::TryFutureExt;
 use jiff::Timestamp;
 use mcp_kit::{Call, Spec, Tool, ToolError};
 use schemars::JsonSchema;
@@ -15,7 +14,7 @@ use crate::{
         entry::{Entry, Kind},
         tree::Tree,
     },
-    mirror::{intact, read_tree},
+    sync::read_tree,
 };
 
 pub(crate) struct GetLink;
@@ -58,6 +57,8 @@ pub(crate) struct Output {
     /// When Linkwarden last tried to archive it.
     last_archived: Option<String>,
     archives: Archives,
+    /// What is wrong with its record in Linkwarden.
+    odd: Option<&'static str>,
     /// In the order of the article.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     highlights: Vec<Marked>,
@@ -105,8 +106,7 @@ impl Tool for GetLink {
         _: &Call,
     ) -> Result<Output, ToolError> {
         let api = &service.api;
-        let link = async { intact(api.link(link_id).await?) };
-        let highlights = api.highlights(link_id).err_into();
+        let (link, highlights) = (api.link(link_id), api.highlights(link_id));
         let (link, highlights, tree) = tokio::try_join!(link, highlights, read_tree(api))?;
         Ok(Output::new(link, highlights, &tree))
     }
@@ -126,6 +126,7 @@ impl Output {
         highlights.sort_by_key(|highlight| highlight.start_offset);
         Self {
             id: link.id,
+            odd: link.oddity(),
             kind: match entry.kind() {
                 Some(Kind::Pdf) => Some("pdf"),
                 Some(Kind::Image) => Some("image"),
@@ -147,9 +148,9 @@ impl Output {
             tags: entry.tags.iter().map(|tag| tag.name.to_string()).collect(),
             tag_ids: entry.tags.iter().map(|tag| tag.id).collect(),
             pinned: link.pinned,
-            name: unless_empty(link.name),
+            name: unless_empty(entry.name.into()),
             url: link.url.and_then(unless_empty),
-            description: unless_empty(link.description),
+            description: unless_empty(entry.description.into()),
             page_description: link.meta_description.and_then(unless_empty),
             icon: link.icon.and_then(unless_empty),
             color: link.color.and_then(unless_empty),

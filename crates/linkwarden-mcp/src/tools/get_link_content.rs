@@ -10,7 +10,6 @@ use crate::{
     Linkwarden,
     api::{Link, LinkId},
     content::passages::{self, Likeness},
-    mirror::intact,
     reading::{self, Reading, Source, Text, Wanted},
 };
 
@@ -249,7 +248,7 @@ async fn image(
     id: LinkId,
     top: Option<usize>,
 ) -> Result<Document, ToolError> {
-    let link = intact(service.api.link(id).await?)?;
+    let link = service.api.link(id).await?;
     let top = top.map(|top| u32::try_from(top).unwrap_or(u32::MAX));
     let (picture, bytes) = service.reader.picture(&service.api, &link, top).await?;
     let (start, end, height) = (picture.rows.start, picture.rows.end, picture.height);

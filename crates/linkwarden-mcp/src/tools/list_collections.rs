@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Linkwarden;
 use crate::library::fold::fold;
 use crate::library::listed::ListedCollection;
-use crate::mirror::read_tree;
+use crate::sync::read_tree;
 
 pub(crate) struct ListCollections;
 

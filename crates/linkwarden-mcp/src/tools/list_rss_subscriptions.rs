@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Linkwarden,
     api::{CollectionId, FeedId},
-    mirror::read_tree,
+    sync::read_tree,
 };
 
 pub(crate) struct ListRssSubscriptions;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::Linkwarden;
 use crate::api::{TagId, UserId};
 use crate::library::fold::caseless;
-use crate::library::order::TagOrder;
 use crate::library::paging::PageRequest;
-use crate::mirror::{Coverage, tags::TagFilter};
+use crate::search::order::TagOrder;
+use crate::sync::{Coverage, tags::TagFilter};
 
 /// Two of Linkwarden's pages hold this many, and the one that shows whether there are more.
 const DEFAULT_LIMIT: usize = 90;
@@ -31,6 +31,7 @@ pub(crate) struct Input {
     #[schemars(range(min = 1, max = 1000))]
     limit: Option<usize>,
     /// Only tags on at most this many links (0: unused).
+    #[schemars(transform = mcp_kit::empty_counts)]
     max_links: Option<u32>,
 }
 
@@ -89,7 +90,8 @@ impl Tool for ListTags {
 
         let found = service
             .library
-            .find_tags(&service.api, &filter, order, &page, call)
+            .tags
+            .page(&filter, order, &page, call)
             .await?;
         let several_owners = !found.tags.is_sorted_by(|a, b| a.owner_id == b.owner_id);
         let placed = found.tags.iter().map(|tag| (order.place(tag), tag));

@@ -90,4 +90,5 @@ pub(crate) fn catalogue() -> Catalogue<Linkwarden> {
         .tool::<Unguarded<create_highlight::CreateHighlight>>()
         .guarded::<Guarded<delete_highlight::DeleteHighlight>>()
         .guarded::<Guarded<undo_change::UndoChange>>()
+        .command::<crate::commands::sync::SyncCommand>()
 }

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{Tag, TagId};
-use crate::mirror;
 use crate::write::input::{self, SHORT};
 use crate::write::{BatchReport, Claim, Item, Plan, Problem, Reader, Status, TagMerge, WriteTool};
 
@@ -68,7 +67,7 @@ impl WriteTool for OrganizeTags {
         let names: Vec<_> = in_merges.chain(&input.delete).cloned().collect();
         let tags = async {
             match input.delete_max_links {
-                Some(_) => mirror::tags::all(&reader.api, reader.call).await,
+                Some(_) => Ok(reader.api.all_tags("").await?),
                 None => reader.tags_named(&names).await,
             }
         };

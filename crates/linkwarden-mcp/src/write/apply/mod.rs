@@ -20,7 +20,7 @@ use super::flow::Cleared;
 use super::reader::{SIDE_BY_SIDE, read_links};
 use super::{Plan, Reader, Writes};
 use crate::api::{Api, ApiError, LinkFields};
-use crate::mirror::Touched;
+use crate::sync::Touched;
 
 /// Once a plan's reads are older than this, a link is read again just before it is written.
 const FRESH_FOR: Duration = Duration::from_secs(3);
@@ -129,21 +129,21 @@ impl Run<'_> {
                 .map(|step| &step.change)
         };
         let library = &reader.service.library;
-        let _links = library.touching(Touched::Links(
+        let links = Touched::Links(
             changes()
                 .filter_map(Change::link)
                 .map(|link| link.id)
                 .collect(),
-        ));
-        let _tags = library.touching(Touched::Tags(
-            changes().flat_map(Change::touched_tags).collect(),
-        ));
+        );
+        let tags = Touched::Tags(changes().flat_map(Change::touched_tags).collect());
 
         let outcomes = if self.plan.read_at.elapsed() < FRESH_FOR {
             self.perform(job, earlier).await
         } else {
             self.perform_if_unchanged(reader, &steps, earlier).await
         };
+        library.changed(&reader.api, links).await;
+        library.changed(&reader.api, tags).await;
         let is_outage = |(_, outcome): &(StepId, Outcome)| matches!(outcome, Outcome::Failed(failure) if failure.is_outage);
         if !outcomes.iter().any(is_outage) {
             self.outages.store(0, Ordering::Relaxed);

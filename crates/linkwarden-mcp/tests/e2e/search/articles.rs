@@ -71,7 +71,7 @@ async fn only_changed_links_are_read_again() -> Result<()> {
             notes
                 .requests()
                 .iter()
-                .filter(|line| line.contains("/links"))
+                .filter(|line| line.contains("/links") && !line.contains("highlights"))
                 .count()
         };
         let total = async |query| {
@@ -108,7 +108,9 @@ async fn archive_state_is_read_only_for_links_that_could_match() -> Result<()> {
 
     assert_eq!(notes.total("bare is:unpreserved").await, 1);
     let single = format!("GET /api/v1/links/{}", bare[0]);
-    assert_eq!(notes.requests().get(3..), Some(&[single][..]));
+    assert_eq!(notes.requests().last(), Some(&single));
+    assert_eq!(notes.total("bare is:unpreserved").await, 1);
+    assert_eq!(notes.requests().len(), 2);
     assert_eq!(
         (
             notes.total("is:unpreserved").await,

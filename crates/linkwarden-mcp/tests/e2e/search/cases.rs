@@ -250,34 +250,37 @@ async fn a_miss_offers_spellings_and_bad_input_names_its_argument() -> Result<()
 }
 
 #[tokio::test]
-async fn a_default_page_stays_short_and_names_the_descriptions_that_it_lacks() -> Result<()> {
+async fn titles_are_clean_lines_and_descriptions_whole_where_there_is_room() -> Result<()> {
     let account = Instance::start()?.account().await?;
-    let note = "A note on what this page says, and on why it was worth keeping for later";
-    let titled = (0..24).map(|n| {
-        NewLink::titled(format!("Choosing a heat pump for an old house, part {n}"))
-            .url(format!("/guides/heating/choosing-for-an-old-house/{n}"))
-            .description(note)
-    });
-    let described = NewLink::titled("Quotes").description("Two offers for the pump");
-    account
-        .import(&Vec::from_iter(titled.chain([described])))
+    let note = "Why this page was worth keeping. ".repeat(60);
+    let title = "Heat &amp; pumps\n\t for old houses";
+    let first = account
+        .link(NewLink::titled(title).description(note.trim()))
         .await?;
+    for _ in 0..24 {
+        account
+            .link(NewLink::titled("other").description(note.trim()))
+            .await?;
+    }
     let client = client(&account).await?;
 
-    let page = client.call("search_links", json!({"query": "pump"})).await;
-    assert!(page.text.chars().count() < 6_000);
-    let links = page.record["links"].as_array().unwrap();
-    let bare = links.iter().filter(|link| link["description"].is_null());
-    let bare: Value = bare.map(|link| link["id"].clone()).collect();
-    assert_eq!(
-        (links.len(), &bare),
-        (25, &page.record["description_left_out"])
-    );
-    // The best hit has room for its description, and the last is a hit only because of it.
-    assert!(links[0]["description"].is_string());
-    assert_eq!(links[24]["description"], "Two offers for the pump");
+    let one = search(&client, json!({"query": "heat & pumps"})).await;
+    assert_eq!(names(&one["links"]), ["Heat & pumps for old houses"]);
+    assert_eq!(one["links"][0]["description"], note.trim());
+    assert_eq!(account.read_link(first).await?.name, title);
 
-    let whole = search(&client, json!({"query": "pump", "limit": 25})).await;
-    assert_eq!(whole.to_string().matches(r#""description":"#).count(), 25);
+    let audit = client
+        .call("audit_library", json!({"section": "untagged"}))
+        .await;
+    for page in [search(&client, json!({})).await, audit.ok().record] {
+        let length = |at: usize| {
+            page["links"][at]["description"]
+                .as_str()
+                .unwrap()
+                .chars()
+                .count()
+        };
+        assert_eq!((length(0), length(24)), (note.trim().len(), 301));
+    }
     Ok(())
 }

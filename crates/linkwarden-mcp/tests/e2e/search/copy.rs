@@ -1,4 +1,4 @@
-//! The copy in memory: what it costs, how it stays true, and what faults do to it.
+//! The copy: what it costs, how it stays true, and what faults do to it.
 
 use futures_util::future::join_all;
 use sandbox::linkwarden::Rights;
@@ -34,36 +34,6 @@ async fn fifty_callers_share_one_reading_and_later_calls_only_check_it() -> Resu
 }
 
 #[tokio::test]
-async fn narrow_queries_never_read_the_whole_library() -> Result<()> {
-    let notes = Notes::new(60, small_pages()).await?;
-    notes
-        .account
-        .link(NewLink::titled("note, kept").tags(["keep"]).pinned())
-        .await?;
-    for (arguments, total) in [
-        (
-            json!({"query": "note", "tag_id": notes.account.tag("keep").await?.id}),
-            1,
-        ),
-        (json!({"query": "note pinned:true"}), 1),
-        (
-            json!({"query": "note", "collection_id": notes.account.collection("Shelf 1").await?}),
-            6,
-        ),
-        (json!({"query": "note collection:\"shelf 2\""}), 6),
-        (json!({"query": "note after:2999"}), 0),
-    ] {
-        assert_eq!(
-            search(&notes.client, arguments.clone()).await["total"],
-            total,
-            "{arguments}"
-        );
-        assert_eq!(notes.requests().len(), 2, "{arguments}");
-    }
-    Ok(())
-}
-
-#[tokio::test]
 async fn what_the_check_reveals_shows_in_the_next_call() -> Result<()> {
     let notes = Notes::new(60, small_pages()).await?;
     let Notes { account, ids, .. } = &notes;
@@ -94,7 +64,7 @@ async fn what_the_check_reveals_shows_in_the_next_call() -> Result<()> {
         .await?;
     assert_eq!(notes.total("collection:attic").await, 7);
     account.delete(&format!("/collections/{shelf}")).await?;
-    assert_eq!((notes.total("note").await, notes.exports()), (json!(52), 0));
+    assert_eq!(notes.total("note").await, 52);
 
     account
         .put(
@@ -116,6 +86,7 @@ async fn our_own_writes_show_in_the_next_call_even_during_a_reading() -> Result<
         client,
         ids,
         stand_in,
+        ..
     } = &notes;
     let owner = stand_in.account().await?;
     owner
@@ -148,7 +119,10 @@ async fn our_own_writes_show_in_the_next_call_even_during_a_reading() -> Result<
         )
         .await
         .ok();
-    assert_eq!(notes.total("note pinned:true").await, 1);
+    assert_eq!(
+        (notes.total("note pinned:true").await, notes.exports()),
+        (json!(1), 1)
+    );
     client
         .approved(
             "rename_tag",
@@ -161,10 +135,7 @@ async fn our_own_writes_show_in_the_next_call_even_during_a_reading() -> Result<
         .approved("delete_link", json!({"link_id": ids[0]}))
         .await
         .ok();
-    assert_eq!(
-        (notes.total("during").await, notes.exports()),
-        (json!(0), 1)
-    );
+    assert_eq!(notes.total("during").await, 0);
 
     client
         .approved(
@@ -219,7 +190,7 @@ async fn links_deleted_under_the_cursor_lose_no_others() -> Result<()> {
 
 #[tokio::test]
 async fn a_fault_at_any_request_gives_no_wrong_answer_and_leaves_no_wrong_copy() -> Result<()> {
-    let notes = Notes::new(12, small_pages()).await?;
+    let notes = Notes::new(8, small_pages()).await?;
     let owner = notes.stand_in.account().await?;
     owner
         .import(&[NewLink::titled("note")
@@ -234,8 +205,8 @@ async fn a_fault_at_any_request_gives_no_wrong_answer_and_leaves_no_wrong_copy()
         )
         .await?;
     let arguments = json!({"query": "note almanac !is:unpreserved", "in_content": true});
-    let expected = search(&notes.client, arguments.clone()).await;
-    assert_eq!(expected["total"], 13);
+    let expected = timeless(search(&notes.client, arguments.clone()).await);
+    assert_eq!(expected["total"], 9);
 
     let hollow = Fault::Reply {
         status: 200,
@@ -247,13 +218,13 @@ async fn a_fault_at_any_request_gives_no_wrong_answer_and_leaves_no_wrong_copy()
             notes.stand_in.wire().inject(When::nth(nth), fault);
             let first = client.call("search_links", arguments.clone()).await;
             assert!(
-                first.is_error || first.record == expected,
+                first.is_error || timeless(first.record) == expected,
                 "{fault:?} at {nth}: {}",
                 first.text
             );
             notes.stand_in.wire().heal();
             assert_eq!(
-                search(&client, arguments.clone()).await,
+                timeless(search(&client, arguments.clone()).await),
                 expected,
                 "{fault:?} at {nth}"
             );

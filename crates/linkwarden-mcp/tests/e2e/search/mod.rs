@@ -3,16 +3,18 @@
 mod articles;
 mod cases;
 mod copy;
+mod filters;
 mod listings;
+mod questions;
 mod slow;
-mod strategies;
+mod store;
 
 use anyhow::Result;
-use harness::Client;
+use harness::{Client, Program};
 use sandbox::linkwarden::{Account, Id, Instance, NewLink, Options, StandIn};
 use serde_json::{Value, json};
 
-use crate::support::client;
+use crate::support::{client, program};
 
 const EXPORT: &str = "GET /api/v1/migration";
 
@@ -51,11 +53,18 @@ struct Notes {
     stand_in: StandIn,
     account: Account,
     ids: Vec<Id>,
+    /// Its further processes share the data folder.
+    program: Program,
     client: Client,
 }
 
 impl Notes {
     async fn new(count: usize, options: Options) -> Result<Self> {
+        Self::at_speed(1, count, options).await
+    }
+
+    /// With a server whose waits are this many times shorter.
+    async fn at_speed(speed: u32, count: usize, options: Options) -> Result<Self> {
         let stand_in = StandIn::start(options)?;
         let account = stand_in.account().await?;
         let note = |n: usize| {
@@ -65,8 +74,10 @@ impl Notes {
         let ids = account
             .import(&(1..=count).map(note).collect::<Vec<_>>())
             .await?;
-        let client = client(&account).await?;
+        let program = program(&account).clock_speed(speed);
+        let client = program.start().await?;
         Ok(Self {
+            program,
             stand_in,
             account,
             ids,
@@ -127,4 +138,10 @@ async fn all_pages(client: &Client, tool: &str, key: &str, mut arguments: Value)
         }
         arguments["cursor"] = page["next_cursor"].clone();
     }
+}
+
+/// An answer without the time at which its highlights were read.
+fn timeless(mut answer: Value) -> Value {
+    answer["highlights_as_of"].take();
+    answer
 }

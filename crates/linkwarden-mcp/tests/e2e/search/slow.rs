@@ -7,6 +7,7 @@ use tokio::time::sleep;
 
 use super::*;
 
+const SPEED: u32 = 4;
 const TAGS: &str = "GET /api/v1/tags";
 
 #[tokio::test]
@@ -37,20 +38,18 @@ async fn a_long_search_reports_progress_and_stops_when_cancelled() -> Result<()>
     Ok(())
 }
 
-/// These wait out the server's real limits, so they do it together.
+/// These wait out the server's limits, so they do it together.
 #[tokio::test]
 async fn time_limits_hold() -> Result<()> {
     tokio::try_join!(
         a_slow_reading_answers_in_part_and_goes_on(),
         slow_articles_are_answered_in_part_and_kept(),
         a_partial_audit_has_no_total_and_no_cursor(),
-        a_load_that_hangs_from_an_earlier_fault_does_not_hold_up_the_next_call(),
         slow_tags_are_answered_in_part_and_kept("list_tags", json!({"sort": "name_az"})),
         slow_tags_are_answered_in_part_and_kept("list_tags", json!({"sort": "date_oldest"})),
         slow_tags_are_answered_in_part_and_kept("audit_library", json!({"section": "unused_tags"})),
         a_write_drops_the_tags_that_were_kept(),
-        an_old_copy_is_refreshed(),
-        an_old_copy_answers_with_its_date_while_the_refresh_is_slow(),
+        an_old_copy_waits_for_its_refresh_however_slow(),
     )?;
     Ok(())
 }
@@ -73,7 +72,7 @@ fn assert_incomplete(found: &Value, coverage: &str) {
 }
 
 async fn a_slow_reading_answers_in_part_and_goes_on() -> Result<()> {
-    let notes = Notes::new(60, small_pages()).await?;
+    let notes = Notes::at_speed(SPEED, 60, small_pages()).await?;
     let hold = notes.stand_in.wire().hold(When::next().of(EXPORT));
     let part = search(&notes.client, json!({"query": "note", "limit": 5})).await;
     assert_incomplete(&part, "7 of 60");
@@ -84,7 +83,7 @@ async fn a_slow_reading_answers_in_part_and_goes_on() -> Result<()> {
 }
 
 async fn slow_articles_are_answered_in_part_and_kept() -> Result<()> {
-    let notes = Notes::new(70, small_pages()).await?;
+    let notes = Notes::at_speed(SPEED, 70, small_pages()).await?;
     notes
         .stand_in
         .wire()
@@ -97,7 +96,7 @@ async fn slow_articles_are_answered_in_part_and_kept() -> Result<()> {
         notes
             .requests()
             .iter()
-            .filter(|line| line.contains("/links"))
+            .filter(|line| line.contains("/links?"))
             .count(),
         1
     );
@@ -109,7 +108,7 @@ async fn a_partial_audit_has_no_total_and_no_cursor() -> Result<()> {
         page_size: 210,
         ..Options::default()
     };
-    let notes = Notes::new(220, more_than_an_audit_page).await?;
+    let notes = Notes::at_speed(SPEED, 220, more_than_an_audit_page).await?;
     let _hold = notes.stand_in.wire().hold(When::next().of(EXPORT));
     let arguments = json!({"section": "untagged"});
     let part = notes.client.call("audit_library", arguments).await;
@@ -117,24 +116,9 @@ async fn a_partial_audit_has_no_total_and_no_cursor() -> Result<()> {
     Ok(())
 }
 
-async fn a_load_that_hangs_from_an_earlier_fault_does_not_hold_up_the_next_call() -> Result<()> {
-    let notes = Notes::new(60, small_pages()).await?;
-    let wire = notes.stand_in.wire();
-    let export = wire.hold(When::next().of(EXPORT));
-    let arguments = json!({"query": "note"});
-    assert_incomplete(&search(&notes.client, arguments).await, "7 of 60");
-    // The export times out, and the first page in its place hangs for longer than a call waits.
-    let page = wire.hold(When::next());
-    page.reached().await?;
-
-    assert_eq!((notes.total("note").await, notes.exports()), (json!(60), 1));
-    drop((export, page));
-    Ok(())
-}
-
 /// Forty unused tags, and a first call that time runs out on at its third request for them.
 async fn tags_in_part(tool: &str, arguments: &Value) -> Result<Notes> {
-    let notes = Notes::new(1, small_pages()).await?;
+    let notes = Notes::at_speed(SPEED, 1, small_pages()).await?;
     let tags: Vec<_> = (10..50)
         .map(|n| json!({"label": format!("t{n}")}))
         .collect();
@@ -182,53 +166,27 @@ async fn a_write_drops_the_tags_that_were_kept() -> Result<()> {
     Ok(())
 }
 
-/// A library with an edit that no check can see, and a copy that is past its fresh time.
-async fn aged() -> Result<Notes> {
-    let notes = Notes::new(60, small_pages()).await?;
-    assert_eq!(notes.total("edited").await, 0);
-    notes
-        .account
-        .edit_link(notes.ids[0], json!({"name": "edited"}))
+async fn an_old_copy_waits_for_its_refresh_however_slow() -> Result<()> {
+    let notes = Notes::at_speed(SPEED, 60, small_pages()).await?;
+    let Notes { account, ids, .. } = &notes;
+    account
+        .edit_link(ids[0], json!({"tags": [{"name": "trash"}]}))
         .await?;
-    sleep(Duration::from_millis(30_100)).await;
-    Ok(notes)
-}
+    assert_eq!(notes.total("tag:trash").await, 1);
+    account.edit_link(ids[0], json!({"tags": []})).await?;
+    sleep(Duration::from_millis(30_100) / SPEED).await;
 
-/// Searches until the answer is no longer from the old copy.
-async fn refreshed(notes: &Notes) -> Result<Value> {
-    for _ in 0..100 {
-        let found = search(&notes.client, json!({"query": "edited"})).await;
-        if found["as_of"].is_null() {
-            return Ok(found);
-        }
-        sleep(Duration::from_millis(100)).await;
-    }
-    anyhow::bail!("the copy was never refreshed")
-}
-
-async fn an_old_copy_is_refreshed() -> Result<()> {
-    assert_eq!(refreshed(&aged().await?).await?["total"], 1);
-    Ok(())
-}
-
-async fn an_old_copy_answers_with_its_date_while_the_refresh_is_slow() -> Result<()> {
-    let notes = aged().await?;
     let hold = notes.stand_in.wire().hold(When::next().of(EXPORT));
-    notes
-        .account
-        .link(NewLink::titled("edited, and new"))
-        .await?;
-    let old = search(&notes.client, json!({"query": "edited"})).await;
-    assert_eq!(names(&old["links"]), ["edited, and new"]);
-    assert!(
-        old["as_of"]
-            .as_str()
-            .is_some_and(|moment| moment.parse::<jiff::Timestamp>().is_ok())
+    let release = async {
+        hold.reached().await?;
+        sleep(Duration::from_secs(8) / SPEED).await;
+        hold.release();
+        anyhow::Ok(())
+    };
+    let (found, released) = tokio::join!(
+        search(&notes.client, json!({"query": "tag:trash"})),
+        release
     );
-    hold.release();
-    assert_eq!(
-        (refreshed(&notes).await?["total"].clone(), notes.exports()),
-        (json!(2), 2)
-    );
-    Ok(())
+    assert_eq!((&found["total"], found.get("as_of")), (&json!(0), None));
+    released
 }

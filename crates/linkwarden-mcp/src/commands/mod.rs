@@ -1,0 +1,3 @@
+//! The shell commands beside `call` and `doctor`.
+
+pub(crate) mod sync;

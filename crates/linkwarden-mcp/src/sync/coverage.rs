@@ -1,0 +1,73 @@
+//! How far an answer holds.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use mcp_kit::scaled;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// No answer rests on what was read longer ago than this.
+pub(super) const FRESH: Duration = Duration::from_secs(30);
+
+/// What an answer lacks.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub(crate) struct Coverage {
+    /// Present when only a part of the library was read in time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub incomplete: Option<String>,
+    /// Present when reading took so long that edits made elsewhere after this time may be missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_of: Option<String>,
+    /// Highlights made or changed elsewhere after this time may be missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub highlights_as_of: Option<String>,
+    /// Sentences on what could not be searched, although the answer is otherwise whole.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+}
+
+impl Coverage {
+    /// Withholds a cursor or a total from a partial answer: what is yet to be read could belong
+    /// before any cursor, and would add to any total.
+    pub fn if_complete<T>(&self, value: Option<T>) -> Option<T> {
+        value.filter(|_| self.incomplete.is_none())
+    }
+
+    /// Notes that `left` of `of` links were not read, unless that is none.
+    pub(super) fn fall_short(&mut self, what: &str, left: usize, of: usize) {
+        if left > 0 && self.incomplete.is_none() {
+            let read = of.saturating_sub(left);
+            self.incomplete = Some(Self::shortfall(&format!("{what} {read} of {of} links")));
+        }
+    }
+
+    /// The notice for an answer whose time ran out after the work that is `done`.
+    pub(super) fn shortfall(done: &str) -> String {
+        format!(
+            "NOT the full answer: time ran out after {done}. \
+             Call again with the same arguments; the work so far is kept."
+        )
+    }
+
+    /// How far an answer holds that rests on both readings.
+    pub(crate) fn and(self, other: Self) -> Self {
+        let notices = self.incomplete.into_iter().chain(other.incomplete);
+        Self {
+            incomplete: notices.reduce(|first, second| format!("{first} {second}")),
+            as_of: self.as_of.into_iter().chain(other.as_of).min(),
+            ..self
+        }
+    }
+}
+
+/// Whether `moment` was at most `limit` before `reference`. This is the wall clock, which also runs
+/// while a laptop sleeps. A moment in the future is from before it was set back, and is not recent.
+pub(super) fn is_recent(moment: Timestamp, limit: Duration, reference: Timestamp) -> bool {
+    let age = Duration::try_from(reference.duration_since(moment)).unwrap_or_default();
+    age <= scaled(limit) && moment <= Timestamp::now()
+}
+
+pub(super) fn to_the_second(moment: Timestamp) -> String {
+    format!("{moment:.0}")
+}

@@ -1,0 +1,122 @@
+//! Long work that one call starts and waits for, and that may outlast it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcp_kit::{Call, Surface, ToolError, offload, scaled};
+use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::api::ApiError;
+use crate::store::{LibraryCopy, Lock, StoreError};
+
+/// How many requests are under way at most. Linkwarden often runs on a small machine.
+pub(super) const REQUESTS_AT_ONCE: usize = 4;
+/// Clients commonly give up on a call after 30 seconds.
+pub(super) const PATIENCE: Duration = Duration::from_secs(25);
+
+/// Why a sync or a query failed.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// The call ends with this.
+    Call(ToolError),
+    /// The call can go on with another copy.
+    Store(StoreError),
+}
+
+impl From<ToolError> for Failure {
+    fn from(error: ToolError) -> Self {
+        Self::Call(error)
+    }
+}
+
+impl From<ApiError> for Failure {
+    fn from(error: ApiError) -> Self {
+        Self::Call(error.into())
+    }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+/// Runs `work` on a thread that may block.
+pub(super) async fn on_copy<T: Send + 'static>(
+    copy: &Arc<LibraryCopy>,
+    work: impl FnOnce(&LibraryCopy) -> Result<T, StoreError> + Send + 'static,
+) -> Result<T, Failure> {
+    let copy = Arc::clone(copy);
+    Ok(offload(usize::MAX, move || work(&copy)).await?)
+}
+
+/// A call, and when it must answer with what it has.
+#[derive(Clone, Copy)]
+pub(super) struct Waiting<'a> {
+    pub call: &'a Call,
+    deadline: Option<Instant>,
+}
+
+impl<'a> Waiting<'a> {
+    /// A shell waits as long as it takes, and could not go on in a second call.
+    pub fn new(call: &'a Call) -> Self {
+        let deadline =
+            (call.surface() != Surface::CommandLine).then(|| Instant::now() + scaled(PATIENCE));
+        Self { call, deadline }
+    }
+
+    /// What `work` gives, or `None` if time runs out first.
+    pub async fn until_deadline<T>(
+        self,
+        work: impl Future<Output = T>,
+    ) -> Result<Option<T>, ToolError> {
+        let passed = async {
+            match self.deadline {
+                Some(deadline) => tokio::time::sleep_until(deadline).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            () = self.call.cancelled() => Err(ToolError::cancelled()),
+            outcome = work => Ok(Some(outcome)),
+            () = passed => Ok(None),
+        }
+    }
+
+    /// Runs `job` once `lock` is free. If time runs out, this gives `None` and a job that has
+    /// begun goes on for the next call to find. If the call is cancelled, the job ends.
+    pub async fn run<T: Send + 'static>(
+        self,
+        lock: &Lock,
+        job: impl Future<Output = Result<T, Failure>> + Send + 'static,
+    ) -> Result<Option<T>, Failure> {
+        let Some(turn) = self.until_deadline(lock.acquire()).await? else {
+            return Ok(None);
+        };
+        let turn = turn.map_err(StoreError::from)?;
+        let mut task = AbortOnDropHandle::new(tokio::spawn(async move {
+            let _turn = turn;
+            job.await
+        }));
+        match self.until_deadline(&mut task).await? {
+            Some(Ok(outcome)) => outcome.map(Some),
+            Some(Err(_)) => Err(ToolError::new(
+                "Reading the library failed inside this server. Try again.",
+            )
+            .into()),
+            None => {
+                task.detach();
+                Ok(None)
+            }
+        }
+    }
+}
+
+pub(super) fn too_slow() -> ToolError {
+    ToolError::new(format!(
+        "Linkwarden did not answer within {} s. It may be overloaded. Try again.",
+        PATIENCE.as_secs()
+    ))
+}

@@ -1,0 +1,189 @@
+//! Bringing the links up to date: a check, and a listing where the check is not enough.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use super::check::{Checked, Checks};
+use super::copies::Copies;
+use super::coverage::{Coverage, FRESH, is_recent, to_the_second};
+use super::job::{Failure, PATIENCE, Waiting, on_copy, too_slow};
+use super::listing::{ListedLinks, Lister};
+use crate::api::Api;
+use crate::library::snapshot::Snapshot;
+use crate::store::{LibraryCopy, Listing};
+
+/// The links that a call may rest on.
+pub(super) struct Current {
+    pub copy: Arc<LibraryCopy>,
+    /// All of them, unless `coverage` is incomplete.
+    pub library: Snapshot,
+    /// How many links Linkwarden puts on a page, as far as that shows.
+    pub page_size: usize,
+    pub coverage: Coverage,
+}
+
+/// Keeps the links of the copy current.
+pub(super) struct LinkSync {
+    pub api: Api,
+    pub copies: Copies,
+    checks: Checks,
+    /// What this process's listing has read so far, while it runs.
+    listed: Arc<Mutex<Weak<ListedLinks>>>,
+}
+
+impl LinkSync {
+    pub fn new(api: Api, copies: Copies) -> Self {
+        Self {
+            api,
+            copies,
+            checks: Checks::default(),
+            listed: Arc::default(),
+        }
+    }
+
+    /// The copy after a check, however old its listing is.
+    pub async fn check(&self, waiting: Waiting<'_>) -> Result<Checked, Failure> {
+        let check = self.checks.next(&self.api, &self.copies);
+        waiting.until_deadline(check).await?.ok_or_else(too_slow)?
+    }
+
+    /// Every link, with each write that ended before this was called; or what time allows.
+    pub async fn current(&self, waiting: Waiting<'_>) -> Result<Current, Failure> {
+        let arrived = Timestamp::now();
+        let mut checked = self.check(waiting).await?;
+        loop {
+            let usable = checked
+                .listing
+                .as_ref()
+                .filter(|listing| checked.agrees && is_usable(listing, arrived));
+            if let Some(began) = usable.map(|listing| listing.began) {
+                let mut current = Current::from(checked);
+                current.coverage.as_of =
+                    (!is_recent(began, FRESH, arrived)).then(|| to_the_second(began));
+                return Ok(current);
+            }
+            match self.list(&checked, waiting).await? {
+                None => return Ok(self.part(checked)),
+                Some(Listed::ByUs(library)) => return Ok(Checked { library, ..checked }.into()),
+                // A check that a steady writer spoils each time must not keep the call waiting.
+                Some(Listed::ByUsWithDoubts) => return Ok(self.check(waiting).await?.into()),
+                Some(Listed::ByAnother) => checked = self.check(waiting).await?,
+            }
+        }
+    }
+
+    async fn list(
+        &self,
+        checked: &Checked,
+        waiting: Waiting<'_>,
+    ) -> Result<Option<Listed>, Failure> {
+        let (copy, known) = (Arc::clone(&checked.copy), checked.listing.clone());
+        let lister = Lister {
+            api: self.api.clone(),
+            call: waiting.call.clone(),
+            expected: checked.library.tree.link_count(),
+            links: Arc::default(),
+        };
+        let listed = Arc::clone(&self.listed);
+        let job = async move {
+            let latest = on_copy(&copy, |copy| copy.replica.listing()).await?;
+            if latest.is_some() && latest != known {
+                return Ok(Listed::ByAnother);
+            }
+            *listed.lock() = Arc::downgrade(&lister.links);
+            let began = Timestamp::now();
+            let (tree, links) = lister.read().await?;
+            on_copy(&copy, move |LibraryCopy { replica, .. }| {
+                replica.put_listing(began, &tree, links)?;
+                Ok(match replica.outdated()?.is_empty() {
+                    true => Listed::ByUs(replica.snapshot(&tree)?),
+                    false => Listed::ByUsWithDoubts,
+                })
+            })
+            .await
+        };
+        waiting.run(&checked.copy.listing_lock, job).await
+    }
+
+    /// The links that have just been read, since the stored ones may be too old.
+    fn part(&self, mut checked: Checked) -> Current {
+        let listed = self
+            .listed
+            .lock()
+            .upgrade()
+            .map(|links| links.lock().clone());
+        let links = checked
+            .newest
+            .iter()
+            .cloned()
+            .chain(listed.into_iter().flatten());
+        checked.library = Snapshot::new(checked.library.tree, links);
+        let mut current = Current::from(checked);
+        let all = current.library.tree.link_count();
+        // The listing has not ended, so something is left even if the counts have been reached.
+        let left = all.saturating_sub(current.library.links.len()).max(1);
+        current.coverage.fall_short("reading", left, all);
+        current
+    }
+}
+
+enum Listed {
+    ByUs(Snapshot),
+    /// Some links were written to meanwhile.
+    ByUsWithDoubts,
+    /// Another call or process ended a listing while this one waited.
+    ByAnother,
+}
+
+impl From<Checked> for Current {
+    fn from(checked: Checked) -> Self {
+        Self {
+            copy: checked.copy,
+            library: checked.library,
+            page_size: checked.newest.len(),
+            coverage: Coverage::default(),
+        }
+    }
+}
+
+/// A listing that takes longer than a call waits could never be young enough, so its age counts
+/// from its end, and the answer says when it began.
+fn is_usable(listing: &Listing, arrived: Timestamp) -> bool {
+    let outlasted_a_call = !is_recent(listing.began, PATIENCE, listing.ended);
+    let since_its_end = if outlasted_a_call {
+        FRESH
+    } else {
+        Duration::ZERO
+    };
+    is_recent(listing.began, FRESH, arrived) || is_recent(listing.ended, since_its_end, arrived)
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::SignedDuration;
+
+    use super::*;
+
+    #[test]
+    fn a_listing_is_good_for_thirty_seconds_and_not_after_the_clock_is_set_back() {
+        let now = Timestamp::now();
+        for (began, ended, usable) in [
+            (29, 20, true),
+            (31, 20, false),
+            (90, 29, true),
+            (90, 31, false),
+            (-60, -61, false),
+        ] {
+            let [began, ended] = [began, ended].map(|ago| now - SignedDuration::from_secs(ago));
+            let listing = Listing {
+                began,
+                ended,
+                miscounts: Default::default(),
+            };
+            assert_eq!(is_usable(&listing, now), usable, "{began} to {ended}");
+        }
+    }
+}

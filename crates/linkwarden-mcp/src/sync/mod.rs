@@ -1,0 +1,27 @@
+//! Brings the store up to date with Linkwarden, as far as a call needs it.
+//!
+//! [`Library::read`] is the way in. Every call compares the copy with the collections and the
+//! newest links (`check`), and reads all links anew if that is not enough (`listing`). What lists
+//! leave out is then read for the links that can match (`details`, `highlights`).
+
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "change by query is about to use it"
+)]
+
+mod check;
+mod copies;
+mod coverage;
+mod details;
+mod duplicates;
+mod highlights;
+mod job;
+mod library;
+mod links;
+mod listing;
+pub(crate) mod tags;
+
+pub(crate) use check::read_tree;
+pub(crate) use coverage::Coverage;
+pub(crate) use library::{Archives, Library, Search, Touched, still_matches};
