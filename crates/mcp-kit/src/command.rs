@@ -40,12 +40,28 @@ pub struct Shell {
     pub(crate) call: Call,
     pub(crate) person: Arc<dyn Person>,
     pub(crate) redactor: Redactor,
+    pub(crate) command: &'static str,
+    /// Of the server's variables.
+    pub(crate) prefix: &'static str,
+    pub(crate) permitted: Vec<&'static str>,
 }
 
 impl Shell {
     /// Cancellation and progress.
     pub fn call(&self) -> &Call {
         &self.call
+    }
+
+    /// As [`Command::TOOLS`], for a tool whose work only some runs do.
+    pub fn require(&self, tool: &str) -> Result<(), ToolError> {
+        if self.permitted.contains(&tool) {
+            return Ok(());
+        }
+        let (name, prefix) = (self.command, self.prefix);
+        Err(ToolError::argument(format!(
+            "{name} does what {tool} does, which {prefix}_READ_ONLY, {prefix}_ALLOW_TOOLS or \
+             {prefix}_DENY_TOOLS takes away."
+        )))
     }
 
     /// Asks on the terminal, unless `--yes` has answered. Anything but a yes is an error.

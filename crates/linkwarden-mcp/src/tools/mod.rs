@@ -50,6 +50,8 @@ pub(crate) fn catalogue() -> Catalogue<Linkwarden> {
         .prompt(prompts::TIDY_TAGS)
         .prompt(prompts::FILE_UNSORTED_LINKS)
         .prompt(prompts::ANSWER_FROM_LIBRARY)
+        .command::<crate::commands::backup::Backup>()
+        .command::<crate::commands::import::Import>()
         // Reading
         .tool::<search_links::SearchLinks>()
         .tool::<get_link::GetLink>()

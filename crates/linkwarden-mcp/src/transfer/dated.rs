@@ -14,14 +14,13 @@ use mcp_kit::{Effect, ToolError};
 use url::Url;
 
 use super::files::{self, KeptFile};
+use super::temporary;
 use crate::api::{
     Api, ApiError, Bookmark, Collection, CollectionId, Link, LinkFields, LinkFilter, LinkId,
     Placeholder, UserId, is_importable_tag, trimmed,
 };
 use crate::library::tree::Tree;
 
-/// The name of the temporary collection.
-pub const TEMPORARY: &str = "Import in progress (linkwarden-mcp)";
 /// Linkwarden's limits, in UTF-16 units.
 pub const LONGEST_TEXT: usize = 2048;
 const LONGEST_TAG: usize = 50;
@@ -215,7 +214,8 @@ pub(super) async fn newest_link(api: &Api) -> Result<LinkId, ApiError> {
     Ok(page.first().map_or(LinkId(0), |link| link.id))
 }
 
-async fn links_after(api: &Api, id: LinkId) -> Result<Vec<Link>, ApiError> {
+/// Oldest first.
+pub(super) async fn links_after(api: &Api, id: LinkId) -> Result<Vec<Link>, ApiError> {
     let (mut pager, mut links) = (api.links(LinkFilter::default()), Vec::<Link>::new());
     while pager.has_more() && links.last().is_none_or(|link| link.id > id) {
         links.extend(pager.next().await?);
@@ -322,7 +322,7 @@ impl Maker<'_> {
             Timestamp::now()
         );
         let import = (self.api)
-            .import_placeholders(TEMPORARY, &mark, &placeholders)
+            .import_placeholders(temporary::NAME, &mark, &placeholders)
             .await;
         // A placeholder that comes late is not the link.
         let missing = NotMade {
@@ -330,9 +330,9 @@ impl Maker<'_> {
             ..NotMade::despite(&import)
         };
         let unread = |error| NotMade::after(&error, false);
-        let mut temporary = self.api.collections().await.map_err(unread)?;
-        temporary.retain(|found| (found.owner_id, &*found.name) == (self.me, TEMPORARY));
-        let home = temporary.iter().find(|found| found.description == mark);
+        let collections = self.api.collections().await.map_err(unread)?;
+        let mut homes = temporary::among(&collections, self.me);
+        let home = homes.find(|found| found.description == mark);
         let home = home.ok_or_else(|| missing.clone())?.id;
 
         let outcomes = match self.api.links(LinkFilter::in_collection(home)).all().await {
@@ -353,22 +353,9 @@ impl Maker<'_> {
             }
             Err(error) => Err(unread(error)),
         };
-        // With those that a killed process left. One that stays goes with the next import.
-        for collection in &temporary {
-            let _ = self.delete_if_unused(collection.id).await;
-        }
+        // If it stays, the next import deletes it.
+        let _ = temporary::delete_all(self.api).await;
         outcomes
-    }
-
-    async fn delete_if_unused(&self, id: CollectionId) -> Result<(), ApiError> {
-        let links = self.api.links(LinkFilter::in_collection(id)).all();
-        let (links, collections) = tokio::try_join!(links, self.api.collections())?;
-        let is_blank =
-            |link: &Link| link.url.is_none() && link.name.is_empty() && !link.has_files();
-        if links.iter().all(is_blank) && collections.iter().all(|c| c.parent_id != Some(id)) {
-            self.api.delete_collection(id, &[]).await?;
-        }
-        Ok(())
     }
 
     /// Gives an imported link of the account's own its fields, its place and its files.

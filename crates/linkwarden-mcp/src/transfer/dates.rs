@@ -46,18 +46,21 @@ pub enum Reading {
 /// Reads one date that stands alone. The error is a sentence.
 pub fn parse(text: &str) -> Result<Timestamp, String> {
     match read(text) {
-        Some(Reading::Plain(date) | Reading::Ordered(date, _)) => {
-            // Tomorrow has begun in some time zones.
-            if date > Timestamp::now() + SignedDuration::from_hours(24) {
-                return Err("The date lies in the future.".to_owned());
-            }
-            Ok(date)
-        }
+        Some(Reading::Plain(date) | Reading::Ordered(date, _)) => not_in_future(date),
         Some(Reading::Either(..)) => {
             Err("The date may start with the day or the month. Write it as 2024-01-31.".to_owned())
         }
         None => Err("The date cannot be read. Write it as 2024-01-31.".to_owned()),
     }
+}
+
+/// Refuses a date on which nothing can have been saved yet.
+pub fn not_in_future(date: Timestamp) -> Result<Timestamp, String> {
+    // Tomorrow has begun in some time zones.
+    if date > Timestamp::now() + SignedDuration::from_hours(24) {
+        return Err("The date lies in the future.".to_owned());
+    }
+    Ok(date)
 }
 
 /// What `text` can mean, if it is a date.

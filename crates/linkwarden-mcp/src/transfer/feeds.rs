@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::dated::newest_link;
-use crate::api::{Api, ApiError, CollectionId, Feed, Link, LinkFilter};
+use super::retry::twice;
+use crate::api::{Api, ApiError, CollectionId, Feed, Link, LinkFilter, LinkId};
 
 /// Subscribes. Linkwarden then saves every item of the feed, so this deletes those that the
 /// collection held already. If nothing was published since `last_build_date`, the earlier
@@ -29,11 +30,21 @@ pub async fn resubscribe(
         None => return created,
     };
 
+    let has_no_news = last_build_date.is_some() && feed.last_build_date == last_build_date;
+    twice(|| delete_repeated(api, collection, newest, has_no_news)).await?;
+    Ok(feed)
+}
+
+async fn delete_repeated(
+    api: &Api,
+    collection: CollectionId,
+    newest: LinkId,
+    has_no_news: bool,
+) -> Result<(), ApiError> {
     let links = api.links(LinkFilter::in_collection(collection)).all();
     let (new, old): (Vec<_>, Vec<_>) =
         (links.await?.into_iter()).partition(|link| link.id > newest);
     let known: HashSet<_> = old.iter().map(|link| &link.url).collect();
-    let has_no_news = last_build_date.is_some() && feed.last_build_date == last_build_date;
     // An item has neither, so a link with tags or a note is a person's.
     let is_bare =
         |link: &&Link| link.url.is_some() && link.tags.is_empty() && link.description.is_empty();
@@ -44,5 +55,5 @@ pub async fn resubscribe(
     if !repeated.is_empty() {
         api.delete_links(&repeated).await?;
     }
-    Ok(feed)
+    Ok(())
 }

@@ -17,7 +17,7 @@ const LARGEST_FILE: usize = 256 << 20;
 /// How many links' files a forecast downloads.
 const SAMPLED_LINKS: usize = 4;
 /// The first release that takes an HTML file as an upload.
-const HTML_UPLOADS: Version = Version(2, 12, 0);
+pub const HTML_UPLOADS: Version = Version(2, 12, 0);
 
 /// What a saved file is. The names are stored in backups and in the history.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -69,6 +69,15 @@ impl FileFormat {
     pub fn file_name(self, link: &Link) -> String {
         let changed = link.updated_at.unwrap_or_default().as_millisecond();
         format!("{}-{changed}.{}", link.id, self.parts().1)
+    }
+
+    /// Whether [`FileFormat::file_name`] could have given `name`.
+    pub(super) fn is_file_name(name: &str) -> bool {
+        let stem = name.split_once('.').map_or("", |(stem, _)| stem);
+        // Thirteen digits, as the milliseconds of any date from 2001 to 2286 have.
+        stem.split_once('-').is_some_and(|(id, changed)| {
+            id.parse::<u32>().is_ok() && changed.len() == 13 && changed.parse::<u64>().is_ok()
+        })
     }
 }
 
@@ -144,15 +153,37 @@ async fn download(api: &Api, link: LinkId, format: FileFormat) -> Result<Option<
 pub async fn keep(api: &Api, link: &Link, folder: &Path) -> Result<Vec<KeptFile>, KeepError> {
     let mut kept = Vec::new();
     for format in FileFormat::stored_for(link) {
-        let name = format.file_name(link);
-        if let Ok(content) = tokio::fs::read(folder.join(&name)).await {
-            kept.push(KeptFile::new(format, name, &content));
-        } else if let Some(content) = download(api, link.id, format).await? {
-            write_whole(folder, &name, content.clone()).await?;
-            kept.push(KeptFile::new(format, name, &content));
-        }
+        kept.extend(keep_one(api, link, format, folder).await?);
     }
     Ok(kept)
+}
+
+pub(super) async fn keep_one(
+    api: &Api,
+    link: &Link,
+    format: FileFormat,
+    folder: &Path,
+) -> Result<Option<KeptFile>, KeepError> {
+    let name = format.file_name(link);
+    match tokio::fs::read(folder.join(&name)).await {
+        Ok(content) => Ok(Some(KeptFile::new(format, name, &content))),
+        Err(_) => fetch(api, link, format, folder).await,
+    }
+}
+
+/// Downloads a file, over any of its name.
+pub(super) async fn fetch(
+    api: &Api,
+    link: &Link,
+    format: FileFormat,
+    folder: &Path,
+) -> Result<Option<KeptFile>, KeepError> {
+    let Some(content) = download(api, link.id, format).await? else {
+        return Ok(None);
+    };
+    let file = KeptFile::new(format, format.file_name(link), &content);
+    write_whole(folder, &file.name, content).await?;
+    Ok(Some(file))
 }
 
 /// Uploads kept files to a link and reads them back. Gives a sentence for each that is not back.

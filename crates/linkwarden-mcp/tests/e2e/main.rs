@@ -10,7 +10,6 @@
 
 mod audit;
 mod catalogue;
-mod export;
 mod framework;
 mod instance;
 mod reading;
@@ -18,4 +17,5 @@ mod reading_files;
 mod search;
 mod stress;
 mod support;
+mod transfer;
 mod writing;

@@ -17,19 +17,16 @@ pub(super) async fn run<S: Service>(
     let command = whole.commands.iter().find(|command| command.name == name);
     let command = command.ok_or_else(|| ToolError::argument("There is no such command."))?;
     let permitted = settings.filter.with_extras(&whole.specs());
-    if let Some(tool) = command.tools.iter().find(|tool| !permitted.contains(tool)) {
-        let prefix = S::PROFILE.prefix;
-        return Err(ToolError::argument(format!(
-            "{name} does what {tool} does, which {prefix}_READ_ONLY, {prefix}_ALLOW_TOOLS or \
-             {prefix}_DENY_TOOLS takes away."
-        )));
-    }
     let terminal = Arc::new(Terminal::new(matches.get_flag(YES)));
     let shell = Shell {
         call: terminal.call(),
         person: terminal.clone(),
         redactor: settings.redactor.clone(),
+        command: command.name,
+        prefix: S::PROFILE.prefix,
+        permitted,
     };
+    (command.tools.iter()).try_for_each(|tool| shell.require(tool))?;
     let work = (command.run)(dispatcher.service()?, matches, &shell);
     terminal.attend(work).await.map_err(|mut error| {
         error.redact(&settings.redactor);

@@ -9,3 +9,4 @@ mod file;
 mod piece;
 
 pub(crate) use file::{Export, Format};
+pub(crate) use records::without_formula_guard;

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::piece::{Piece, tag_names};
 use crate::api::Highlight;
+use crate::transfer::contents;
 
 const COLUMNS: [&str; 8] = [
     "id",
@@ -40,13 +41,8 @@ pub(super) fn json_piece(piece: &Piece<'_>, highlights: &[Highlight]) -> String 
             fields.insert("collection_path".to_owned(), json!(names));
         }
         if !highlights.is_empty() {
-            let rows = highlights.iter().map(|highlight| {
-                json!({
-                    "text": highlight.text, "comment": highlight.comment, "color": highlight.color,
-                    "start": highlight.start_offset, "end": highlight.end_offset,
-                })
-            });
-            fields.insert("highlights".to_owned(), rows.collect());
+            let rows = highlights.iter().map(contents::Highlight::of);
+            fields.insert("highlights".to_owned(), json!(rows.collect::<Vec<_>>()));
         }
     }
     format!("{}\n{record}", if piece.is_first { "[" } else { "," })
@@ -87,13 +83,23 @@ fn csv_row(cells: [&str; COLUMNS.len()]) -> String {
 
 /// A spreadsheet runs a cell that starts like a formula, even a quoted one.
 fn inert(cell: &str) -> Cow<'_, str> {
-    let is_formula = cell
-        .trim_start()
-        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        || cell.starts_with(['\t', '\r', '\n']);
-    if is_formula {
+    if needs_guard(cell) {
         format!("'{cell}").into()
     } else {
         cell.into()
     }
+}
+
+/// The text that a cell of an export stands for.
+pub(crate) fn without_formula_guard(cell: &str) -> &str {
+    let inner = cell.strip_prefix('\'');
+    inner.filter(|inner| needs_guard(inner)).unwrap_or(cell)
+}
+
+/// Text that only looks guarded is guarded too, or an import would take its `'` away.
+fn needs_guard(cell: &str) -> bool {
+    let cell = cell.trim_start_matches('\'');
+    cell.trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || cell.starts_with(['\t', '\r', '\n'])
 }
