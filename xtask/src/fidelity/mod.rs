@@ -87,7 +87,7 @@ pub(crate) async fn run(options: Options) -> Result<()> {
         !pdfs.is_empty() || !pages.is_empty(),
         "the folder has no .pdf or .html file"
     );
-    print_table(&["words", "triples", "quotes"], pdfs);
+    print_table(&["letters", "words", "triples", "quotes"], pdfs);
     pdf::print_times(&times);
     print_table(&["words", "numbers", "code", "quotes"], pages);
     Ok(())
@@ -99,6 +99,7 @@ impl Reader {
         let (ours, theirs) = (words::words(&text), words::words(expected));
         let paragraphs: Vec<&str> = expected.split("\n\n").collect();
         let shares = vec![
+            Share::found(theirs.concat().chars(), ours.concat().chars()),
             Share::found(theirs.iter(), ours.iter()),
             Share::found(theirs.windows(3), ours.windows(3)),
             self.find(id, &paragraphs).await,

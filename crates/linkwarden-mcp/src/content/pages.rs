@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// The text of one page.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Page {
-    /// U+FFFD stands for each character that could not be read.
+    /// U+FFFD stands for characters that could not be read.
     pub text: String,
     /// Whether a part of it could not be decoded at all.
     pub is_damaged: bool,

@@ -6,9 +6,9 @@
 use std::{cmp::Reverse, ops::Range};
 
 use super::{
+    cells::wrapped_cells,
     glyph::is_right_to_left,
     lines::{Line, Run, WIDEST_SPACE, drawn_together, lines, runs_of},
-    rows::wrapped_cells,
 };
 
 /// Bounds on the work for a page of scattered labels, such as a map.
@@ -89,8 +89,8 @@ fn between_columns(lines: &[Line<'_>]) -> Option<Gutter> {
             .collect();
         spans.sort_by_key(|span| Reverse(span.len()));
         spans.push(whole);
-        let span = (spans.into_iter())
-            .find(|span| are_columns(within(lines, span.clone()), gutter.end))?;
+        let span =
+            (spans.into_iter()).find(|span| are_columns(within(lines, span.clone()), &gutter))?;
         Some(Gutter {
             lines: span,
             ..gutter
@@ -175,8 +175,9 @@ fn without_running_heads(lines: &[Line<'_>], mut span: Range<usize>) -> Range<us
 struct Side {
     lines: usize,
     long_lines: usize,
-    /// Long lines that do not start as a sentence or a cell does.
+    /// Long lines that follow a long one, and do not start as a sentence or a cell does.
     continuations: usize,
+    last_was_long: bool,
 }
 
 impl Side {
@@ -199,7 +200,8 @@ impl Side {
             .is_some_and(|glyph| glyph.letter.is_alphabetic() && !glyph.letter.is_uppercase());
         self.lines += 1;
         self.long_lines += usize::from(is_long);
-        self.continuations += usize::from(is_long && continues);
+        self.continuations += usize::from(self.last_was_long && is_long && continues);
+        self.last_was_long = is_long;
     }
 
     fn is_prose(&self) -> bool {
@@ -219,8 +221,9 @@ fn count_letters(run: &Run<'_>) -> usize {
     letters.take(8).count()
 }
 
-/// Whether the text on the two sides of `x` is read one side after the other.
-fn are_columns(lines: &[Line<'_>], x: f32) -> bool {
+/// Whether the text on the two sides of `gutter` is read one side after the other.
+fn are_columns(lines: &[Line<'_>], gutter: &Gutter) -> bool {
+    let x = gutter.end;
     let (mut left, mut right, mut level) = (Side::default(), Side::default(), 0);
     for line in lines {
         let (before, after) = line
@@ -232,18 +235,28 @@ fn are_columns(lines: &[Line<'_>], x: f32) -> bool {
         level += usize::from(pair.is_some_and(|(a, b)| (a.y - b.y).abs() < 0.15 * a.size));
     }
     let shared = left.lines.min(right.lines);
-    if shared == 0 || wrapped_cells(lines).is_some() {
+    if shared < 2 || wrapped_cells(lines).is_some() {
         return false;
-    }
-    if left.is_prose() && right.is_prose() {
-        return true;
     }
     let mut sides: Vec<(usize, bool)> = runs_of(lines).map(|run| (run.order, run.x < x)).collect();
     sides.sort_unstable();
     let turns = sides.chunk_by(|a, b| a.1 == b.1).count() - 1;
-    let are_drawn_apart = turns <= 1 + shared / 4;
-    let are_rows = level * 10 >= shared * 8
-        && !(left.is_prose() && right.lines != level || right.is_prose() && left.lines != level)
-        && !(left.is_mostly_long() && right.is_mostly_long());
-    are_drawn_apart && !are_rows
+    let are_prose = left.is_prose() && right.is_prose();
+    let are_long = left.is_mostly_long() && right.is_mostly_long();
+    if turns > shared {
+        // They are drawn straight across. In a few lines, spaces can stand in a row by chance.
+        let em = lines.first().map_or(0.0, |line| line.size);
+        return are_prose && are_long && (shared >= 5 || gutter.end - gutter.x > 1.2 * em);
+    }
+    // A table is drawn row by row, or else its lines are level on both sides.
+    let are_drawn_apart = turns <= 1 + shared / 8;
+    let are_level = level * 10 >= shared * 8;
+    let runs_past =
+        |side: &Side, other: &Side| side.is_prose() && shared >= 3 && (other.lines != level);
+    are_drawn_apart
+        && (are_prose
+            || are_long
+            || runs_past(&left, &right)
+            || runs_past(&right, &left)
+            || (!are_level && shared >= 6))
 }

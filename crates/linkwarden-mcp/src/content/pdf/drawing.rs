@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hayro_font::kurbo::{Affine, Point, Rect, Vec2};
 use hayro_syntax::{
     content::UntypedIter,
-    object::{Array, Dict, Name, ObjRef, Object, Stream},
+    object::{Array, Dict, Name, ObjRef, Object, ObjectIdentifier, Stream},
     page::{Page, Resources},
 };
 
@@ -16,7 +16,7 @@ use super::{
     objects::{self, appearance, field_value, form_matrix, is_shown},
 };
 
-/// Forms hold forms, and can hold themselves.
+/// Forms hold forms.
 const MAX_FORM_DEPTH: usize = 16;
 
 /// What a page draws.
@@ -59,6 +59,8 @@ pub(super) struct Interpreter<'a, 'p> {
     pen: Affine,
     line_start: Affine,
     follows_space: bool,
+    /// The forms that are being drawn, the innermost last.
+    open_forms: Vec<ObjectIdentifier>,
 }
 
 impl<'a, 'p> Interpreter<'a, 'p> {
@@ -90,8 +92,9 @@ impl<'a, 'p> Interpreter<'a, 'p> {
             pen: Affine::IDENTITY,
             line_start: Affine::IDENTITY,
             follows_space: false,
+            open_forms: Vec::new(),
         };
-        interpreter.run(page.operations(), page.resources(), 0);
+        interpreter.run(page.operations(), page.resources());
         let annotations = page.raw().get::<Array<'a>>(b"Annots");
         for annotation in annotations.iter().flat_map(Array::filter_iter::<Dict<'a>>) {
             interpreter.annotation(&annotation, to_page, page.resources());
@@ -105,7 +108,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         let before = self.drawn.glyphs.len();
         if let Some((form, placement)) = appearance(annotation) {
             self.state.to_page = to_page * placement;
-            self.form(&form, resources, 0);
+            self.form(&form, resources);
         }
         if self.drawn.glyphs.len() == before
             && let Some((letters, field)) = field_value(annotation)
@@ -126,7 +129,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         }
     }
 
-    fn run(&mut self, mut instructions: UntypedIter<'_>, resources: &Resources<'a>, depth: usize) {
+    fn run(&mut self, mut instructions: UntypedIter<'_>, resources: &Resources<'a>) {
         let (mut saved, mut marks) = (Vec::new(), Vec::new());
         while let Some(instruction) = instructions.next() {
             let operand = |index| instruction.operands().nth(index);
@@ -181,7 +184,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                         && (object.dict().get::<Name<'_>>(b"Subtype"))
                             .is_some_and(|subtype| subtype.as_str() == "Form")
                     {
-                        self.form(&object, resources, depth);
+                        self.form(&object, resources);
                     }
                 }
                 b"BMC" | b"BDC" => marks.push(Mark {
@@ -202,12 +205,15 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         }
     }
 
-    fn form(&mut self, form: &Stream<'a>, inherited: &Resources<'a>, depth: usize) {
+    fn form(&mut self, form: &Stream<'a>, inherited: &Resources<'a>) {
         let dict = form.dict();
-        if self.is_hidden(dict.get_ref(b"OC")) {
+        if self.is_hidden(dict.get_ref(b"OC")) || self.open_forms.contains(&form.obj_id()) {
             return;
         }
-        let content = form.decoded_data().ok().filter(|_| depth < MAX_FORM_DEPTH);
+        let content = form
+            .decoded_data()
+            .ok()
+            .filter(|_| self.open_forms.len() < MAX_FORM_DEPTH);
         let Some(content) = content else {
             self.drawn.is_damaged = true;
             return;
@@ -216,7 +222,9 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         self.state.to_page *= form_matrix(dict);
         let own = dict.get::<Dict<'a>>(b"Resources").map(Resources::new);
         let resources = own.as_ref().unwrap_or(inherited);
-        self.run(UntypedIter::new(&content), resources, depth + 1);
+        self.open_forms.push(form.obj_id());
+        self.run(UntypedIter::new(&content), resources);
+        self.open_forms.pop();
         self.state = before;
     }
 

@@ -8,7 +8,9 @@ use std::{
 
 use foldhash::HashMap;
 use hayro_cmap::BfString;
-use hayro_font::{CMapResolverFn, CharCode, FontCache, FontGlyph, FontQuery, FontResolverFn};
+use hayro_font::{
+    CMapResolverFn, CharCode, FontCache, FontGlyph, FontQuery, FontResolverFn, StandardFont,
+};
 use hayro_syntax::object::{Array, Dict, Name, ObjRef, Object};
 use unicode_normalization::UnicodeNormalization;
 
@@ -43,7 +45,16 @@ impl<'a> Fonts<'a> {
         }
         let font = fonts.get::<Dict<'a>>(name.as_ref()).and_then(|dict| {
             let font = self.programs.font(&dict, &self.substitutes, &self.cmaps)?;
-            Some(Rc::new(Font::new(font, &dict)))
+            let name = dict.get::<Name<'_>>(b"BaseFont");
+            let symbol_font =
+                (name.filter(|name| name.as_str().contains("Symbol"))).and_then(|_| {
+                    self.programs
+                        .standard_font(StandardFont::Symbol, &self.substitutes)
+                });
+            Some(Rc::new(Font {
+                symbol_font,
+                ..Font::new(font, &dict)
+            }))
         });
         self.loaded.extend(id.map(|id| (id, font.clone())));
         font
@@ -71,6 +82,8 @@ pub(super) struct Font<'a> {
     is_renumbered: bool,
     layout: OnceCell<Layout>,
     is_composite: bool,
+    /// The standard font Symbol, if this is a copy of it.
+    symbol_font: Option<hayro_font::Font<'a>>,
     symbols: RefCell<Vec<Option<Rc<Symbol>>>>,
 }
 
@@ -87,6 +100,7 @@ impl<'a> Font<'a> {
             layout: OnceCell::new(),
             has_arbitrary_names: false,
             is_composite: is("Type0"),
+            symbol_font: None,
             symbols: RefCell::default(),
         };
         if is("Type3") {
@@ -145,14 +159,23 @@ impl<'a> Font<'a> {
     }
 
     fn stated_text(&self, code: CharCode) -> Option<String> {
-        let text = match self.font.glyph(self.font.map_code(code), code) {
-            FontGlyph::Outline(glyph) => glyph.as_unicode(),
-            FontGlyph::Type3(glyph) => glyph.as_unicode(),
-        };
-        Some(match text? {
-            BfString::Char(letter) => letter.to_string(),
-            BfString::String(letters) => letters,
-        })
+        let text = text_in(&self.font, code)?;
+        // Word processors give signs such as `±` as private characters: U+F000 plus their code.
+        let private = text
+            .chars()
+            .next()
+            .map(u32::from)
+            .filter(|sign| sign >> 8 == 0xf0);
+        let sign = (self.symbol_font.as_ref().zip(private)).and_then(|(font, sign)| {
+            text_in(
+                font,
+                CharCode {
+                    value: sign & 0xff,
+                    len: 1,
+                },
+            )
+        });
+        sign.or(Some(text))
     }
 
     fn guess(&self, code: CharCode) -> Option<String> {
@@ -162,19 +185,23 @@ impl<'a> Font<'a> {
         let layout = self.layout.get_or_init(|| {
             let mut widths = [0.0; 256];
             for code in 0..=u8::MAX {
-                if let Some(width) = widths.get_mut(usize::from(self.first_code(code))) {
+                if let Some(first) = self.first_code(code)
+                    && let Some(width) = widths.get_mut(usize::from(first))
+                {
                     *width = self.width(code).max(*width);
                 }
             }
             Layout::of(&widths)
         });
-        layout.letters(self.first_code(code))
+        layout.letters(self.first_code(code)?)
     }
 
     /// The code of a glyph before the font was cut down.
-    fn first_code(&self, code: u8) -> u8 {
-        let name = self.names.get(&code.into()).filter(|_| self.is_renumbered);
-        name.and_then(|name| code_in(name)).unwrap_or(code)
+    fn first_code(&self, code: u8) -> Option<u8> {
+        // A name of one character is that character, except that no name can hold code 0.
+        let is_telling = |name: &&String| self.is_renumbered || (name.len() == 1 && code != 0);
+        let name = self.names.get(&code.into()).filter(is_telling);
+        name.map_or(Some(code), |name| code_in(name))
     }
 
     fn width(&self, code: u8) -> f64 {
@@ -198,14 +225,23 @@ impl<'a> Font<'a> {
     }
 }
 
-/// Whether each name holds a code, and most of those are not the glyph's present one.
+fn text_in(font: &hayro_font::Font<'_>, code: CharCode) -> Option<String> {
+    let text = match font.glyph(font.map_code(code), code) {
+        FontGlyph::Outline(glyph) => glyph.as_unicode(),
+        FontGlyph::Type3(glyph) => glyph.as_unicode(),
+    };
+    Some(match text? {
+        BfString::Char(letter) => letter.to_string(),
+        BfString::String(letters) => letters,
+    })
+}
+
+/// Whether most names hold a code other than the glyph's present one.
 fn is_renumbered(names: &HashMap<u32, String>) -> bool {
-    let moved = names
-        .iter()
-        .map(|(&code, name)| Some(usize::from(u32::from(code_in(name)?) != code)));
-    moved
-        .sum::<Option<usize>>()
-        .is_some_and(|moved| moved * 2 > names.len())
+    let has_moved = |&(&code, name): &(&u32, &String)| {
+        code_in(name).is_some_and(|first| code != u32::from(first))
+    };
+    names.iter().filter(has_moved).count() * 2 > names.len()
 }
 
 fn glyph_names(font: &Dict<'_>) -> HashMap<u32, String> {

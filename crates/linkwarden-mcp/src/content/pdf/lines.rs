@@ -131,10 +131,16 @@ pub(super) fn drawn_together(lines: &[Line<'_>]) -> Vec<Range<usize>> {
     let (mut stretches, mut start) = (Vec::new(), 0);
     while start < lines.len() {
         let (mut low, mut high, mut count) = (usize::MAX, 0, 0);
-        let last = extents.iter().skip(start).position(|&(first, last, runs)| {
-            (low, high, count) = (low.min(first), high.max(last), count + runs);
-            high - low + 1 == count
-        });
+        let rest = extents.get(start..).unwrap_or_default();
+        let last = rest
+            .iter()
+            .enumerate()
+            .position(|(index, &(first, last, runs))| {
+                (low, high, count) = (low.min(first), high.max(last), count + runs);
+                // A cell that is centred in height starts below the first line of a taller one after it.
+                let mut just_below = rest.iter().skip(index + 1).take(4);
+                high - low + 1 == count && !just_below.any(|&(_, last, _)| last + 1 == low)
+            });
         let end = start + last.unwrap_or(0) + 1;
         stretches.push(start..end);
         start = end;

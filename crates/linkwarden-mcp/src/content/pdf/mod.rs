@@ -3,6 +3,7 @@
 //! `drawing` finds the glyphs of a page, `lines` gathers them, `columns` orders them, and `rows`
 //! and `words` write them.
 
+mod cells;
 mod columns;
 mod drawing;
 mod font;

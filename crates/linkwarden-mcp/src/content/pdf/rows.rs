@@ -3,16 +3,15 @@
 use std::{iter::repeat_n, ops::Range};
 
 use super::{
-    lines::{Line, Run, drawn_together, lines, runs_of},
-    words::write_runs,
+    cells::{TALLEST_ROW, is_centred_row, wrapped_cells},
+    hyphens::WRAP,
+    lines::{Line, drawn_together, runs_of},
+    words::{Gaps, write_runs},
 };
 use crate::content::text::is_cjk;
 
-/// A row with more lines than this is read as columns, one cell after the other.
-const TALLEST_ROW: usize = 8;
 /// Baselines that are more ems apart than this are in different paragraphs, unless all are.
 const WIDEST_LEADING: f32 = 1.45;
-const WIDEST_LEADING_IN_CELL: f32 = 1.85;
 const MAX_INDENT: usize = 80;
 
 /// Appends `block`, with an empty line between paragraphs.
@@ -38,7 +37,7 @@ pub(super) fn write_block(block: &[Line<'_>], text: &mut String) {
                 start_line(line, line, text);
                 let indent = code_start(line).map_or(0.0, |(x, width)| (x - code_margin) / width);
                 text.extend(repeat_n(' ', MAX_INDENT.min(indent.round() as usize)));
-                write_runs(&line.runs, text);
+                write_runs(&line.runs, Gaps::MayPartCells, text);
             }
         }
     }
@@ -51,11 +50,40 @@ fn possible_rows(block: &[Line<'_>]) -> Vec<Range<usize>> {
         let meeting = block.get(stretch.start.saturating_sub(1)..=stretch.start);
         let overlaps = matches!(meeting, Some([a, b]) if b.y - a.y < 0.92 * a.size.min(b.size));
         match rows.last_mut() {
-            Some(row) if overlaps => row.end = stretch.end,
+            Some(row)
+                if overlaps
+                    || continues_last_cell(block, row, &stretch)
+                    || block
+                        .get(row.start..stretch.end)
+                        .is_some_and(is_centred_row) =>
+            {
+                row.end = stretch.end
+            }
             _ => rows.push(stretch),
         }
     }
     rows
+}
+
+/// Whether `next` is one more line of the last cell of `row`.
+fn continues_last_cell(block: &[Line<'_>], row: &Range<usize>, next: &Range<usize>) -> bool {
+    let (Some(lines @ [.., above]), Some([line])) =
+        (block.get(row.clone()), block.get(next.clone()))
+    else {
+        return false;
+    };
+    let (Some(start), Some(first)) = (
+        line.runs.first(),
+        runs_of(lines).min_by_key(|run| run.order),
+    ) else {
+        return false;
+    };
+    lines.len() < TALLEST_ROW
+        && line.y - above.y < WIDEST_LEADING * line.size
+        && start.x > first.end
+        && runs_of(lines).any(|run| (run.x - start.x).abs() < 0.2 * run.size)
+        && runs_of(lines).any(|run| run.order + 1 == start.order)
+        && (block.get(row.start..next.end).and_then(wrapped_cells)).is_some()
 }
 
 /// Where a line in a font of fixed width starts, and that width. Its indentation may have a meaning.
@@ -80,47 +108,10 @@ fn write_cells(cells: &[Vec<Line<'_>>], text: &mut String) {
     for (index, cell) in cells.iter().enumerate() {
         text.extend((index > 0).then_some('\t'));
         for (index, line) in cell.iter().enumerate() {
-            text.extend((index > 0 && !text.ends_with(is_cjk)).then_some(' '));
-            write_runs(&line.runs, text);
+            if index > 0 && !text.ends_with(is_cjk) {
+                text.push(if text.ends_with('-') { WRAP } else { ' ' });
+            }
+            write_runs(&line.runs, Gaps::Spaces, text);
         }
     }
-}
-
-/// The cells of `stretch`, if it is one table row in which some cells wrap.
-pub(super) fn wrapped_cells<'g>(stretch: &[Line<'g>]) -> Option<Vec<Vec<Line<'g>>>> {
-    if !(2..=2 * TALLEST_ROW).contains(&stretch.len()) {
-        return None;
-    }
-    let mut runs: Vec<Run<'g>> = runs_of(stretch).collect();
-    runs.sort_by(|a, b| a.x.total_cmp(&b.x));
-    let mut reached = f32::NEG_INFINITY;
-    let cells = runs.chunk_by(|before, run| {
-        reached = reached.max(before.end);
-        run.x < reached + 0.3 * run.size
-    });
-    let cells: Vec<Vec<Line<'g>>> = cells.map(|cell| lines(cell.to_vec())).collect();
-
-    // Rows beside one tall cell look the same, but each of their columns is drawn in pieces.
-    let mut drawn: Vec<(usize, usize)> = (cells.iter().enumerate())
-        .flat_map(|(index, cell)| runs_of(cell).map(move |run| (run.order, index)))
-        .collect();
-    drawn.sort_unstable();
-    if drawn.chunk_by(|a, b| a.1 == b.1).count() > cells.len() {
-        return None;
-    }
-    // A table that is drawn column by column has numbers or wide gaps in its columns.
-    let is_one_text = |cell: &Vec<Line<'_>>| {
-        let has_letters = |line: &&Line<'_>| {
-            let mut glyphs = line.runs.iter().flat_map(|run| run.glyphs);
-            glyphs.any(|glyph| glyph.letter.is_alphabetic())
-        };
-        let mut pairs = cell.iter().zip(cell.iter().skip(1));
-        cell.len() <= TALLEST_ROW
-            && (cell.len() == 1 || cell.iter().filter(has_letters).count() * 2 >= cell.len())
-            && pairs.all(|(a, b)| b.y - a.y < WIDEST_LEADING_IN_CELL * a.size)
-    };
-    let is_row = cells.len() >= 2
-        && cells.iter().any(|cell| cell.len() == 1)
-        && cells.iter().all(is_one_text);
-    is_row.then_some(cells)
 }

@@ -6,6 +6,7 @@ use crate::content::pages::Pages;
 
 /// `/H` and `/C` are Helvetica and Courier. `/J` and `/V` are Japanese, across and down, in UCS-2.
 /// `/T` and `/S` are bitmap fonts without letter names, in ASCII order and out of it.
+/// `/W` has Word's private `±` for `a`, and then three Hebrew letters.
 fn fonts() -> String {
     let japanese = |encoding| {
         format!(
@@ -24,6 +25,8 @@ fn fonts() -> String {
     };
     format!(
         "/H << /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> \
+         /W << /Subtype /Type1 /BaseFont /SymbolMT /FirstChar 97 /Widths [500 500 500 500] \
+         /Encoding << /Differences [97 /uniF0B1 /uni05D0 /uni05D1 /uni05D2] >> >> \
          /C << /Subtype /Type1 /BaseFont /Courier >> /J {} /V {} /T {} /S {}",
         japanese("H"),
         japanese("V"),
@@ -46,7 +49,8 @@ fn read(contents: &[&str], entries: &str) -> Result<Pages, PdfError> {
     let file = format!(
         "%PDF-1.5\n1 0 obj << /Type /Catalog /Pages 2 0 R /OCProperties << /D << /OFF [3 0 R] >> >> >> endobj\n\
          2 0 obj << /Type /Pages /Kids [{kids}] /Count {} /MediaBox [0 0 612 792] \
-         /Resources << /Font << {} >> /Properties << /Hidden 3 0 R >> >> >> endobj\n\
+         /Resources << /Font << {} >> /XObject << /Stamp 99 0 R >> /Properties << /Hidden 3 0 R >> >> >> endobj\n\
+         99 0 obj << /Subtype /Form /Length 44 >> stream\nBT /H 10 Tf 72 72 Td (Stamp) Tj ET /Stamp Do\nendstream endobj\n\
          3 0 obj << /Type /OCG /Name (Draft) >> endobj\n{objects}trailer << /Root 1 0 R >>\n%%EOF\n",
         contents.len(),
         fonts(),
@@ -155,6 +159,80 @@ fn a_row_is_on_one_line_even_if_its_cells_wrap() {
 }
 
 #[test]
+fn a_row_stays_whole_when_all_its_cells_wrap() {
+    let cells = [
+        (72, 0, "Harbour"),
+        (72, 12, "dues"),
+        (200, 0, "Paid quar-"),
+        (200, 12, "terly"),
+        (320, 0, "By the"),
+        (320, 12, "owner of"),
+        (320, 24, "the boat"),
+        (72, 40, "Fuel"),
+        (200, 40, "Cash"),
+        (320, 40, "By the"),
+        (320, 52, "crew"),
+    ];
+    let read = text(&cells.map(|(x, down, cell)| at(x, down, cell)).concat());
+    assert_eq!(
+        read.replace("\n\n", "\n"),
+        "Harbour dues\tPaid quarterly\tBy the owner of the boat\nFuel\tCash\tBy the crew"
+    );
+}
+
+#[test]
+fn a_centred_cell_joins_a_tall_one_but_not_rows_with_empty_cells() {
+    let row = |first: [&str; 3]| {
+        text(
+            &[
+                at(72, 0, first[0]),
+                at(72, 12, first[1]),
+                at(72, 24, first[2]),
+                at(200, 12, "40"),
+            ]
+            .concat(),
+        )
+    };
+    assert_eq!(
+        row(["Dues for", "the use of", "the quay"]),
+        "Dues for the use of the quay\t40"
+    );
+    let by_row = [
+        at(72, 0, "Fuel"),
+        at(72, 12, "Dues"),
+        at(200, 12, "40"),
+        at(72, 24, "Water"),
+    ];
+    assert_eq!(text(&by_row.concat()), "Fuel\nDues\t40\nWater");
+}
+
+#[test]
+fn a_table_with_long_chinese_labels_is_not_taken_for_columns() {
+    let label = "潮の満ち引きは月の力による";
+    let rows = (0..6).map(|row| {
+        let cell = |x, text: &str| {
+            format!(
+                "BT /J 10 Tf {x} {} Td {} Tj ET ",
+                720 - 16 * row,
+                ucs2(text)
+            )
+        };
+        cell(72, label)
+            + &if row < 2 {
+                cell(250, label)
+            } else {
+                at(250, 16 * row, "4.5")
+            }
+    });
+    let read = text(&rows.collect::<String>());
+    assert!(
+        read.lines()
+            .all(|line| line.starts_with(label) && line.contains('\t')),
+        "{read}"
+    );
+}
+
+#[test]
 fn vertical_text_is_read_down_and_from_the_right() {
     let columns = ["潮の満ち引き", "月の力による"];
     let (mut in_a_vertical_font, mut one_by_one) = (String::new(), String::new());
@@ -195,6 +273,12 @@ fn words_are_whole() {
             "fish",
         ),
         (
+            "(a) Tj /Span << /ActualText <feff0338003d> >> BDC (=) Tj EMC /S 0.12 Tf (abc) Tj",
+            "a≠\u{fffd}",
+        ),
+        ("(5) Tj /W 10 Tf (a) Tj /H 10 Tf (2) Tj", "5±2"),
+        ("(12 ) Tj /W 10 Tf (dcb) Tj", "אבג 12"),
+        (
             "/C 10 Tf (if a:) Tj 24 -12 Td (b = 1) Tj",
             "if a:\n    b = 1",
         ),
@@ -204,6 +288,12 @@ fn words_are_whole() {
             expected
         );
     }
+}
+
+#[test]
+fn a_form_that_holds_itself_is_read_once() {
+    let pages = read(&["/Stamp Do"], "").unwrap();
+    assert_eq!((pages.read[0].text.as_str(), pages.gaps()), ("Stamp", None));
 }
 
 #[test]

@@ -16,8 +16,16 @@ const NARROWEST_SPACE: f32 = 0.13;
 /// A gap of this many ems parts two cells.
 const NARROWEST_TAB: f32 = 1.5;
 
+/// What the wide gaps in a line are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Gaps {
+    MayPartCells,
+    /// The line is within one cell.
+    Spaces,
+}
+
 /// Appends runs that are on one line, in order from left to right.
-pub(super) fn write_runs(runs: &[Run<'_>], text: &mut String) {
+pub(super) fn write_runs(runs: &[Run<'_>], gaps: Gaps, text: &mut String) {
     let start = text.len();
     let is_within = |ems: f32, before: &Run<'_>, reached: f32, run: &Run<'_>| {
         run.x - reached < ems * run.size.max(before.size)
@@ -33,7 +41,7 @@ pub(super) fn write_runs(runs: &[Run<'_>], text: &mut String) {
     let mut reached = f32::NEG_INFINITY;
     let mut cells = runs.chunk_by(|before, run| {
         reached = reached.max(before.end);
-        is_within(tab, before, reached, run)
+        gaps == Gaps::Spaces || is_within(tab, before, reached, run)
     });
     if let Some(first) = cells.next() {
         write_cell(first, text);
@@ -42,11 +50,30 @@ pub(super) fn write_runs(runs: &[Run<'_>], text: &mut String) {
         text.push('\t');
         write_cell(cell, text);
     }
-    if let Some(drawn) = text.get(start..).filter(|line| !line.is_ascii())
-        && let Some(line) = in_reading_order(drawn)
-    {
+    if let Some(drawn) = text.get(start..).filter(|line| !line.is_ascii()) {
+        let line = with_signs_joined(in_reading_order(drawn).as_deref().unwrap_or(drawn));
         text.replace_range(start.., &line);
     }
+}
+
+/// TeX draws `≠` as a stroke and then `=`. And one U+FFFD says as much as a stretch of them.
+fn with_signs_joined(line: &str) -> String {
+    const STROKE: char = '\u{338}';
+    const UNREAD: char = char::REPLACEMENT_CHARACTER;
+    let mut joined = String::with_capacity(line.len());
+    for character in line.chars() {
+        if character == UNREAD && joined.trim_end_matches(' ').ends_with(UNREAD) {
+            joined.truncate(joined.trim_end_matches(' ').len());
+        } else if joined.ends_with(STROKE)
+            && let Some(negated) = compose(character, STROKE)
+        {
+            joined.pop();
+            joined.push(negated);
+        } else {
+            joined.push(character);
+        }
+    }
+    joined
 }
 
 /// Arabic and Hebrew are drawn from left to right too, that is, backwards.
