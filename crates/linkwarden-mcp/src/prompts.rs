@@ -47,9 +47,9 @@ pub(crate) const ANSWER_FROM_LIBRARY: Prompt = Prompt {
     title: "Answer from my library",
     description: "Answer a question from the saved articles, with their links.",
     tools: &["search_links", "get_link_content"],
-    text: "Answer the question below from my Linkwarden library. Search with search_links, using a few \
-           key words and in_content=true, and try other words if little comes up. Read the best \
-           matches with get_link_content, using `find` in long ones. Name the title and URL behind each \
+    text: "Answer the question below from my Linkwarden library. Give it to search_links in plain \
+           words, with in_content=true, and try other words if little comes up. Read the best of \
+           `links` and `closest` with get_link_content, using `find` in long ones. Name the title and URL behind each \
            claim, and say what my library does not answer.",
     argument: Some(PromptArgument {
         name: "question",

@@ -8,6 +8,7 @@ mod listings;
 mod questions;
 mod slow;
 mod store;
+mod synced;
 
 use anyhow::Result;
 use harness::{Client, Program};

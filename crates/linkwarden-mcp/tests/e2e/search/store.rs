@@ -21,7 +21,7 @@ fn count(requests: &[String], start: &str) -> usize {
 }
 
 /// Every file in and below `folder` that is not empty.
-fn files(folder: &Path) -> Vec<PathBuf> {
+pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let below = entries.flat_map(|entry| match entry.metadata() {
         Ok(metadata) if metadata.is_dir() => files(&entry.path()),
