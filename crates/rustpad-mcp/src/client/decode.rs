@@ -7,7 +7,7 @@ use jiter::{Jiter, JiterError, JiterErrorType, NumberInt, Peek};
 use serde::de::DeserializeOwned;
 
 use super::wire::Incoming;
-use crate::pad::log::{Author, Log, Misfit, Recorder};
+use crate::pad::log::{Author, InvalidOperation, Log, Recorder};
 
 /// About the least that a keystroke takes in a `History`.
 const BYTES_PER_KEYSTROKE: usize = 32;
@@ -17,7 +17,7 @@ const BYTES_PER_KEYSTROKE: usize = 32;
 pub(super) enum Unreadable {
     NotJson,
     OtherShape,
-    Misfit,
+    InvalidOperation,
 }
 
 /// Parses one message, adding any operations to `log`.
@@ -124,8 +124,8 @@ impl From<JiterError> for Unreadable {
     }
 }
 
-impl From<Misfit> for Unreadable {
-    fn from(_: Misfit) -> Self {
-        Self::Misfit
+impl From<InvalidOperation> for Unreadable {
+    fn from(_: InvalidOperation) -> Self {
+        Self::InvalidOperation
     }
 }

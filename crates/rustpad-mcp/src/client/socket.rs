@@ -154,12 +154,12 @@ pub(super) fn take_in(
     pad: &mut Pad,
     mut status: Status,
 ) -> Result<Status, SocketError> {
-    let crowded = |_| SocketError::Malformed("more people than any pad has");
+    let too_many = |_| SocketError::Malformed("more people than any pad has");
     let message = decode::message(json, &mut pad.log).map_err(|why| {
         SocketError::Malformed(match why {
             Unreadable::NotJson => "not valid JSON",
             Unreadable::OtherShape => "a message of another shape",
-            Unreadable::Misfit => "an edit that does not fit the text",
+            Unreadable::InvalidOperation => "an edit that does not fit the text",
         })
     })?;
     match message {
@@ -188,10 +188,10 @@ pub(super) fn take_in(
         Incoming::UserInfo(UserInfo {
             id,
             info: Some(info),
-        }) => pad.people.name(id, &info.name).map_err(crowded)?,
+        }) => pad.people.name(id, &info.name).map_err(too_many)?,
         Incoming::UserInfo(UserInfo { id, info: None }) => pad.people.leave(id),
         Incoming::UserCursor(UserCursor { id, data }) => {
-            pad.people.place(id, data.into()).map_err(crowded)?;
+            pad.people.place(id, data.into()).map_err(too_many)?;
             status.marked |= Some(id) == status.me;
         }
         Incoming::Unknown => {}

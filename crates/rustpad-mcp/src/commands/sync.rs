@@ -40,7 +40,7 @@ impl Command for SyncFile {
         if !synced.has_changed_anything {
             shell.print("The pad and the file are the same.");
         }
-        pair.keep(synced.text).await;
+        pair.record(synced.text).await;
         Ok(())
     }
 }

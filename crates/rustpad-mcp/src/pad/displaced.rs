@@ -18,6 +18,9 @@ const SAME_LINE: f64 = 0.6;
 /// A word on more lines than this says little about where one of them went.
 const LINES_PER_WORD: usize = 32;
 
+/// A line that was split into more pieces than this is no longer there.
+const MAX_PIECES: usize = 8;
+
 /// Which words must keep a neighbour.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Neighbours {
@@ -65,9 +68,14 @@ pub(super) fn displaced(
         let mut fates = HashMap::default();
         for (splice, anchor) in on_line {
             let landing = rewritten.line_of(anchor.at, anchor.at == line.range.start);
-            let fate = fates
-                .entry(landing)
-                .or_insert_with(|| line.fate(landing, &rewritten, typed));
+            let is_scattered = fates.len() >= MAX_PIECES;
+            let fate = fates.entry(landing).or_insert_with(|| {
+                if is_scattered {
+                    Fate::Replaced
+                } else {
+                    line.fate(landing, &rewritten, typed)
+                }
+            });
             let needs_neighbour = neighbours == Neighbours::OfEveryWord || splice.range.is_empty();
             let is_displaced = match fate {
                 Fate::Same => false,

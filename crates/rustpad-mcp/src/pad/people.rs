@@ -54,7 +54,7 @@ struct Person {
 /// More connections than any real pad has.
 #[derive(Debug, thiserror::Error)]
 #[error("the pad lists more than {MAX_PEOPLE} people")]
-pub(crate) struct Crowded;
+pub(crate) struct TooManyPeople;
 
 #[derive(Default)]
 pub(crate) struct People {
@@ -64,12 +64,12 @@ pub(crate) struct People {
 }
 
 impl People {
-    pub(crate) fn name(&mut self, who: Author, name: &str) -> Result<(), Crowded> {
+    pub(crate) fn name(&mut self, who: Author, name: &str) -> Result<(), TooManyPeople> {
         self.person(who)?.name = Some(shorten(name, MAX_NAME));
         Ok(())
     }
 
-    pub(crate) fn place(&mut self, who: Author, cursor: Cursor) -> Result<(), Crowded> {
+    pub(crate) fn place(&mut self, who: Author, cursor: Cursor) -> Result<(), TooManyPeople> {
         self.person(who)?.cursor = cursor;
         Ok(())
     }
@@ -137,9 +137,9 @@ impl People {
         }
     }
 
-    fn person(&mut self, who: Author) -> Result<&mut Person, Crowded> {
+    fn person(&mut self, who: Author) -> Result<&mut Person, TooManyPeople> {
         if self.present.len() >= MAX_PEOPLE && !self.is_present(who) {
-            return Err(Crowded);
+            return Err(TooManyPeople);
         }
         Ok(self.present.entry(who).or_default())
     }

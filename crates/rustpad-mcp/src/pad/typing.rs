@@ -50,11 +50,14 @@ pub(crate) fn moved_cursors(pad: &Pad, edit: &Edit) -> Vec<String> {
     let head = pad.log.head();
     let moved = pad.people.humans().filter(|&(who, _, cursor)| {
         let caret = cursor.caret.or_else(|| end_of_latest_edit(&pad.log, who));
-        caret.is_some_and(|chars| {
-            let at = char_to_byte_idx(&head.text, chars);
-            let mut splices = edit.touching(&(at..at)).iter();
-            splices.any(|splice| moves_caret(&head.text, splice, at))
-        })
+        // One beyond the text is that of a tab from before a restart.
+        caret
+            .filter(|&chars| chars <= head.version.chars)
+            .is_some_and(|chars| {
+                let at = char_to_byte_idx(&head.text, chars);
+                let mut splices = edit.touching(&(at..at)).iter();
+                splices.any(|splice| moves_caret(&head.text, splice, at))
+            })
     });
     moved
         .map(|(_, name, _)| name.to_owned())

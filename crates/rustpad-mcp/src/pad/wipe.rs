@@ -1,6 +1,8 @@
 //! Finding the text that a pad had before someone wiped it, and putting it back.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
+
+use ropey::str_utils::char_to_byte_idx;
 
 use super::{
     edit::Edit,
@@ -36,47 +38,51 @@ pub(crate) fn latest(log: &Log) -> Option<(Arc<Snapshot>, Arc<Snapshot>)> {
     Some((log.at(first.start), log.at(last.end)))
 }
 
-/// If one wipe led from `before` to `after`, and the pad was edited since: the edit that puts the
-/// wiped text back, ahead of what was typed in its place. The key that wiped a selection is the
-/// first letter of that typing, and stays.
+/// If a wipe led from `before` to `after`, and the pad was edited since: the edit that puts the
+/// wiped text back, ahead of what was typed in its place.
 pub(crate) fn restore(log: &Log, before: &Snapshot, after: &Snapshot) -> Option<Edit> {
     let head = log.head();
-    if head.version == after.version || 2 * after.version.chars > before.version.chars + 2 {
+    if head.version == after.version {
         return None;
     }
+    let (wiped, revision) = match after.text.as_str() {
+        "" => (0..before.text.len(), after.revision),
+        // Spares other reverts a walk through the whole log.
+        _ if 2 * after.version.chars > before.version.chars + 2 => return None,
+        _ => wiped_passage(log, before, after)?,
+    };
+    let (place, wiped) = (wiped.start..wiped.start, &before.text[wiped]);
+    if log
+        .insertions(revision..log.revision())
+        .any(|text| text.contains(wiped))
+    {
+        // It was put back before. If it has been edited since, the merge refuses.
+        return head.text.contains(wiped).then(Edit::default);
+    }
+    let since = log.edit_between(&log.at(revision), &head);
+    let at = since.follow(&[place]).first()?.start;
+    Some(Edit::single(at..at, wiped))
+}
+
+/// The bytes of `before` that one wipe removed, and the revision after it. The key that wiped a
+/// selection is the first letter of the typing that followed, and no part of the wipe.
+fn wiped_passage(log: &Log, before: &Snapshot, after: &Snapshot) -> Option<(Range<usize>, usize)> {
     let is_that_wipe = |run: &Run| {
         run.is_wipe()
             && run.size.inserted <= 1
             && (run.chars_before, log.chars_at(run.end))
                 == (before.version.chars, after.version.chars)
-            && log.at(run.start).version == before.version
+            && (log.at(run.start).version, log.at(run.end).version)
+                == (before.version, after.version)
     };
     let run = runs::all(log).into_iter().rfind(is_that_wipe)?;
-    let after = Some(log.at(run.end)).filter(|text| text.version == after.version)?;
-
     let start = log
         .steps(run.start..run.end)
         .iter()
         .map(|step| step.at())
         .min()?;
-    let bytes = |text, chars| ropey::str_utils::char_to_byte_idx(text, chars);
-    let wiped = bytes(&before.text, start)..bytes(&before.text, start + run.size.removed);
-    let typed_end = bytes(&after.text, start + run.size.inserted);
-    let is_one_passage = after.text.starts_with(&before.text[..wiped.start])
-        && after.text[typed_end..] == before.text[wiped.end..];
-    let (at, wiped) = (wiped.start, &before.text[wiped]);
-    if !is_one_passage {
-        return None;
-    }
-    let mut inserted_since = log.insertions(run.end..log.revision());
-    if inserted_since.any(|text| text.contains(wiped)) {
-        // It was put back before. If it has been edited since, the merge refuses.
-        return head.text.contains(wiped).then(Edit::default);
-    }
-    let place = log
-        .edit_between(&after, &head)
-        .follow(std::slice::from_ref(&(at..at)));
-    place
-        .first()
-        .map(|place| Edit::single(place.start..place.start, wiped))
+    let wiped = char_to_byte_idx(&before.text, start)
+        ..char_to_byte_idx(&before.text, start + run.size.removed);
+    let typed_end = char_to_byte_idx(&after.text, start + run.size.inserted);
+    (after.text[typed_end..] == before.text[wiped.end..]).then_some((wiped, run.end))
 }

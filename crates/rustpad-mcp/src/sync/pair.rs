@@ -39,6 +39,8 @@ pub(crate) struct Pair<'a> {
     /// The file's name as it was typed.
     pub(super) name: String,
     pub(super) base: Option<Base>,
+    /// The file's text before the updates that have not been reported yet.
+    unreported: Option<String>,
 }
 
 /// A sync that left both sides with one text.
@@ -95,6 +97,7 @@ impl<'a> Pair<'a> {
             files,
             name: file.display().to_string(),
             base,
+            unreported: None,
         })
     }
 
@@ -110,8 +113,18 @@ impl<'a> Pair<'a> {
             })
     }
 
-    /// Stores a text, if pads are kept.
-    pub(crate) async fn keep(&self, text: Arc<Snapshot>) {
+    /// Says how the file has changed since this was last called, and stores its text if pads are kept.
+    pub(crate) async fn record(&mut self, text: Arc<Snapshot>) {
+        if let Some(old) = self.unreported.take() {
+            self.report(
+                &self.name,
+                diff::edit(&old, &with_lf(&text.text)).size(&old),
+            );
+        }
+        self.keep(text).await;
+    }
+
+    pub(super) async fn keep(&self, text: Arc<Snapshot>) {
         if let Err(error) = self.service.keep(&self.id, [text]).await {
             self.shell.warn(error.to_string());
         }
@@ -217,7 +230,7 @@ impl<'a> Pair<'a> {
             .await
     }
 
-    /// Gives the file the pad's text. Gives `false` if the file was saved since it was read.
+    /// Gives the file the pad's text. Gives `false` if the sync must start over.
     fn write_file(
         &mut self,
         contents: Option<&str>,
@@ -230,6 +243,12 @@ impl<'a> Pair<'a> {
         let has_written_pad = outcome.receipt.before.revision != after.revision;
         if has_written_pad {
             *effect = Effect::Changed;
+            // Another sync made the same edit just before ours, as when two refill a pad after a
+            // restart. From this base, the next attempt takes the second copy out again.
+            if file.as_deref() == Some(&outcome.receipt.before.text) {
+                self.set_base(after.version, &text)?;
+                return Ok(false);
+            }
             self.report_pad(outcome);
         }
         if file.as_deref() != Some(&text) {
@@ -243,8 +262,7 @@ impl<'a> Pair<'a> {
                 return Ok(false);
             }
             *effect = Effect::Changed;
-            let old = file.unwrap_or_default();
-            self.report(&self.name, diff::edit(&old, &text).size(&old));
+            self.unreported.get_or_insert(file.unwrap_or_default());
         }
         self.set_base(after.version, &text)?;
         Ok(true)

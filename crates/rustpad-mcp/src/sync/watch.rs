@@ -6,7 +6,7 @@ use mcp_kit::{ToolError, scaled};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{
-    pair::{Pair, Unsynced},
+    pair::{Pair, Synced, Unsynced},
     saves::Saves,
 };
 use crate::{
@@ -20,8 +20,9 @@ const CHECK_EVERY: Duration = Duration::from_secs(15);
 const RECONNECT_EVERY: Duration = Duration::from_secs(10 * 60);
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LONGEST_RETRY: Duration = Duration::from_secs(2);
-/// A text is kept once it has stood this long. Each keystroke would push out all earlier versions.
-const KEEP_AFTER: Duration = Duration::from_secs(2);
+/// A text is reported and kept once it has stood this long. Otherwise a few keystrokes would fill
+/// the screen, and push out all earlier versions.
+const RECORD_AFTER: Duration = Duration::from_secs(2);
 
 struct Watch<'a> {
     pair: Pair<'a>,
@@ -29,7 +30,7 @@ struct Watch<'a> {
     synced_on: Option<Lease>,
     /// The pad's version when it was last looked at, unless that failed.
     version: Option<Version>,
-    unkept: Option<(Arc<Snapshot>, Instant)>,
+    unrecorded: Option<(Arc<Snapshot>, Instant)>,
     last_warning: Option<String>,
     retry_in: Duration,
 }
@@ -42,7 +43,7 @@ pub(crate) async fn watch(pair: Pair<'_>) -> Result<(), ToolError> {
         pair,
         synced_on: None,
         version: None,
-        unkept: None,
+        unrecorded: None,
         last_warning: None,
         retry_in: FIRST_RETRY,
     };
@@ -50,6 +51,7 @@ pub(crate) async fn watch(pair: Pair<'_>) -> Result<(), ToolError> {
         Err(Unsynced::Failed(error)) => return Err(error),
         outcome => watch.report(outcome),
     }
+    watch.record().await;
     shell.warn(format!(
         "Watching {} and {}. Ctrl-C stops.",
         watch.pair.name,
@@ -67,14 +69,14 @@ pub(crate) async fn watch(pair: Pair<'_>) -> Result<(), ToolError> {
             }
             sleep(retry_in).await;
         };
-        let keep_at = watch.unkept.as_ref().map(|&(_, due)| due);
+        let record_at = watch.unrecorded.as_ref().map(|&(_, due)| due);
         tokio::select! {
             () = shell.call().cancelled() => break,
             () = saves.next() => {}
             () = pad_changed => {}
             () = sleep(scaled(CHECK_EVERY)) => {}
-            () = sleep_until(keep_at.unwrap_or(reconnect_at)), if keep_at.is_some() => {
-                watch.keep().await;
+            () = sleep_until(record_at.unwrap_or(reconnect_at)), if record_at.is_some() => {
+                watch.record().await;
                 continue;
             }
         }
@@ -88,7 +90,7 @@ pub(crate) async fn watch(pair: Pair<'_>) -> Result<(), ToolError> {
             reconnect_at = Instant::now() + scaled(RECONNECT_EVERY);
         }
     }
-    watch.keep().await;
+    watch.record().await;
     Ok(())
 }
 
@@ -103,22 +105,24 @@ impl Watch<'_> {
             .await?;
         let looked_at = lease.head().await.version;
         self.adopt_new_log(&lease).await;
-        let known = self.pair.base.as_ref().map(|base| base.version);
-        let text = match self.pair.sync(may_ask).await {
-            Ok(synced) => synced.text,
+        let Synced {
+            text,
+            has_changed_anything,
+        } = match self.pair.sync(may_ask).await {
+            Ok(synced) => synced,
             Err(unsynced) => {
                 self.version = matches!(unsynced, Unsynced::Blocked(..)).then_some(looked_at);
                 return Err(unsynced);
             }
         };
         self.version = Some(text.version);
-        if self.synced_on.replace(lease).is_none() || known != Some(text.version) {
+        if self.synced_on.replace(lease).is_none() || has_changed_anything {
             let lost_much =
                 |(last, _): &(Arc<Snapshot>, _)| last.version.chars >= 2 * text.version.chars;
-            if self.unkept.as_ref().is_some_and(lost_much) {
-                self.keep().await;
+            if let Some((last, _)) = self.unrecorded.take_if(|last| lost_much(last)) {
+                self.pair.keep(last).await;
             }
-            self.unkept = Some((text, Instant::now() + scaled(KEEP_AFTER)));
+            self.unrecorded = Some((text, Instant::now() + scaled(RECORD_AFTER)));
         }
         Ok(())
     }
@@ -150,9 +154,9 @@ impl Watch<'_> {
         }
     }
 
-    async fn keep(&mut self) {
-        if let Some((text, _)) = self.unkept.take() {
-            self.pair.keep(text).await;
+    async fn record(&mut self) {
+        if let Some((text, _)) = self.unrecorded.take() {
+            self.pair.record(text).await;
         }
     }
 

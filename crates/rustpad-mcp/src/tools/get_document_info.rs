@@ -1,6 +1,6 @@
 //! `get_document_info`.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use mcp_kit::{Call, GuardedTool, Spec, Tool, ToolError};
 use schemars::JsonSchema;
@@ -150,14 +150,14 @@ impl Tool for GetDocumentInfo {
 
 /// The limits are shared among the `selecting` people.
 fn person(name: &str, cursor: &Cursor, text: &str, selecting: usize) -> Person {
-    let mut selected: Vec<_> = cursor.selections_in(text).collect();
-    let unlisted = selected.len().saturating_sub(MAX_SELECTIONS / selecting);
-    selected.truncate(selected.len() - unlisted);
+    let share = MAX_SELECTIONS / selecting;
+    let selected: Vec<_> = cursor.selections_in(text).take(share).collect();
+    let unlisted = cursor.selections.len().saturating_sub(share);
     let caret = cursor
         .caret_in(text)
         .or(selected.first().map(|range| range.end));
     let max_chars = SELECTION_BUDGET / selecting / selected.len().max(1);
-    let describe = |range: std::ops::Range<usize>| {
+    let describe = |range: Range<usize>| {
         let chars = text[range.clone()].chars().count();
         Selection {
             line: line_number(text, range.start),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Spec, Tool, ToolError, offload};
+use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -92,9 +93,10 @@ impl Tool for ListDocuments {
 fn matching(service: &Rustpad, kept: &KeptText<'_>, words: &[&str]) -> Option<Listed> {
     let mut place = None;
     if !words.is_empty() {
+        let id = percent_decode_str(kept.id).decode_utf8_lossy();
         let (text, id) = (
             Haystack::ignoring_case(kept.text),
-            Haystack::ignoring_case(kept.id),
+            Haystack::ignoring_case(&id),
         );
         for word in words {
             match text.first(word) {

@@ -26,15 +26,11 @@ const ALPHABETS: [char; 3] = ['\u{1401}', '\u{4E00}', '\u{1F300}'];
 const KEYSTROKES: u32 = 600;
 const OUR_ALPHABET: char = '\u{AC00}';
 
-/// SplitMix64.
-struct Dice(Cell<u64>);
+struct Dice(RefCell<fastrand::Rng>);
 
 impl Dice {
     fn below(&self, bound: usize) -> usize {
-        self.0.set(self.0.get().wrapping_add(0x9E37_79B9_7F4A_7C15));
-        let mixed = (self.0.get() ^ (self.0.get() >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        (mixed ^ (mixed >> 31)) as usize % bound
+        self.0.borrow_mut().usize(..bound)
     }
 
     async fn pause(&self, max_millis: usize) {
@@ -61,15 +57,16 @@ struct Run {
 #[tokio::test]
 async fn nothing_typed_is_lost_and_no_edit_is_doubled() {
     for seed in 0..SEEDS {
-        let (session, proxy) = Session::behind_at_speed(Switches::default(), 3).await;
+        let (session, proxy) = Session::behind(Switches::default()).await;
         let run = Run {
             session,
             proxy,
             ledger: RefCell::default(),
             finished: Cell::new(false),
         };
-        let dice = |stream: u64| Dice(Cell::new((seed << 8 | stream) << 32));
-        let people = join_all(["Ada", "Ben", "Cy"].map(|name| run.session.person(name))).await;
+        let dice = |stream: u64| Dice(fastrand::Rng::with_seed(seed << 8 | stream).into());
+        // No write waits for a pause in the typing of someone with this name, so more of them clash.
+        let people = join_all(["rustpad-mcp"; 3].map(|name| run.session.person(name))).await;
         let typing = people
             .iter()
             .zip(ALPHABETS)

@@ -4,6 +4,8 @@ use serde_json::json;
 
 use crate::support::{Session, mentions, program};
 
+const MINUTES: &str = "The minutes of a long meeting, which nobody wants to type again.";
+
 #[tokio::test]
 async fn a_wipe_by_typing_over_everything_is_reverted_to_the_old_text_and_then_the_typing() {
     for old in ["the minutes\n", "o, the minutes"] {
@@ -32,14 +34,33 @@ async fn a_wipe_by_typing_over_everything_is_reverted_to_the_old_text_and_then_t
 }
 
 #[tokio::test]
+async fn a_wipe_in_two_steps_is_reverted_as_the_note_says() {
+    let session = Session::with_text(MINUTES).await;
+    let person = session.person("Ada").await;
+    person.delete(4..MINUTES.len()).await.unwrap();
+    session.person("Bo").await.delete(0..4).await.unwrap();
+    person.append("oops").await.unwrap();
+
+    let info = session.ok("get_document_info", json!({})).await;
+    let (_, from) = info["note"]
+        .as_str()
+        .unwrap()
+        .split_once("from_version=")
+        .unwrap();
+    let revert =
+        json!({"to_version": info["version_before_wipe"], "from_version": from.split(' ').next()});
+    session.approved("revert_document", revert).await;
+    assert_eq!(session.text().await, format!("{MINUTES}oops"));
+}
+
+#[tokio::test]
 async fn the_default_tools_lead_from_an_emptied_pad_to_its_text() {
-    let minutes = "The minutes of a long meeting, which nobody wants to type again.";
-    let session = Session::with_text(minutes).await;
+    let session = Session::with_text(MINUTES).await;
     let session = session
         .with_new_server(|program| program.env("RUSTPAD_EXTRA_TOOLS", ""))
         .await;
     let person = session.person("Ada").await;
-    person.delete(20..minutes.len()).await.unwrap();
+    person.delete(20..MINUTES.len()).await.unwrap();
     person.delete(0..20).await.unwrap();
     person.append("?").await.unwrap();
     person.delete(0..1).await.unwrap();
@@ -55,7 +76,7 @@ async fn the_default_tools_lead_from_an_emptied_pad_to_its_text() {
             .read(json!({"version": info["version_before_wipe"]}))
             .await
             .body,
-        minutes
+        MINUTES
     );
 }
 

@@ -7,5 +7,5 @@ mod recorder;
 pub(super) use self::history::{Step, version_of};
 pub(crate) use self::{
     history::{Author, Log, NotFound, Snapshot},
-    recorder::{Misfit, Recorder},
+    recorder::{InvalidOperation, Recorder},
 };

@@ -11,7 +11,7 @@ use crate::pad::{buffer::Buffer, text::has_crlf};
 /// An operation that does not fit the text.
 #[derive(Debug, thiserror::Error)]
 #[error("an operation does not fit the text before it")]
-pub(crate) struct Misfit;
+pub(crate) struct InvalidOperation;
 
 /// Adds operations to a log, one part at a time, as they are parsed.
 pub(crate) struct Recorder<'a> {
@@ -47,13 +47,13 @@ impl Log {
 }
 
 impl Recorder<'_> {
-    pub(crate) fn keep(&mut self, chars: u64) -> Result<(), Misfit> {
+    pub(crate) fn keep(&mut self, chars: u64) -> Result<(), InvalidOperation> {
         self.at += self.ahead(chars)?;
         self.keeps_text |= chars > 0;
         Ok(())
     }
 
-    pub(crate) fn remove(&mut self, chars: u64) -> Result<(), Misfit> {
+    pub(crate) fn remove(&mut self, chars: u64) -> Result<(), InvalidOperation> {
         let chars = self.ahead(chars)?;
         if chars > 0 {
             self.buffer
@@ -64,7 +64,7 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    pub(crate) fn insert(&mut self, text: &str) -> Result<(), Misfit> {
+    pub(crate) fn insert(&mut self, text: &str) -> Result<(), InvalidOperation> {
         let chars = text.chars().count();
         self.inserts_crlf |= chars > 1 && has_crlf(text);
         if chars > 0 {
@@ -78,9 +78,9 @@ impl Recorder<'_> {
     }
 
     /// Ends an operation, which must have walked the whole text.
-    pub(crate) fn commit(&mut self, author: Author) -> Result<(), Misfit> {
+    pub(crate) fn commit(&mut self, author: Author) -> Result<(), InvalidOperation> {
         if take(&mut self.at) != self.chars {
-            return Err(Misfit);
+            return Err(InvalidOperation);
         }
         let (steps_end, chars_after) = (narrow(self.log.steps.len())?, narrow(self.chars)?);
         self.log.entries.push(Operation {
@@ -99,14 +99,14 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    fn ahead(&self, chars: u64) -> Result<usize, Misfit> {
+    fn ahead(&self, chars: u64) -> Result<usize, InvalidOperation> {
         usize::try_from(chars)
             .ok()
             .filter(|&chars| chars <= self.chars - self.at)
-            .ok_or(Misfit)
+            .ok_or(InvalidOperation)
     }
 
-    fn push_step(&mut self, chars: i32) -> Result<(), Misfit> {
+    fn push_step(&mut self, chars: i32) -> Result<(), InvalidOperation> {
         let (at, text_end) = (narrow(self.at)?, narrow(self.log.step_texts.len())?);
         self.log.steps.push(Step {
             at,
@@ -130,6 +130,6 @@ impl Drop for Recorder<'_> {
     }
 }
 
-fn narrow<T: TryFrom<usize>>(value: usize) -> Result<T, Misfit> {
-    T::try_from(value).map_err(|_| Misfit)
+fn narrow<T: TryFrom<usize>>(value: usize) -> Result<T, InvalidOperation> {
+    T::try_from(value).map_err(|_| InvalidOperation)
 }

@@ -201,6 +201,20 @@ async fn a_sync_that_is_cut_off_or_overtaken_by_a_save_makes_each_edit_once() {
 }
 
 #[tokio::test]
+async fn two_syncs_that_refill_a_pad_at_once_leave_one_copy() {
+    let linked = Linked::on_stand_in().synced("one\ntwo\n").await;
+    linked.stand_in().restart(Restart::Empty);
+    let edit = linked.stand_in().hold_next_edit();
+    let other_sync = async {
+        edit.reached().await.unwrap();
+        linked.pads.write(&linked.id, "one\ntwo\n").await.unwrap();
+        drop(edit);
+    };
+    tokio::join!(linked.ok(&[]), other_sync);
+    assert_eq!(linked.both().await, ["one\ntwo\n"; 2]);
+}
+
+#[tokio::test]
 async fn a_synced_pad_is_kept() {
     let mut linked = Linked::new();
     linked.program = linked.program.env("RUSTPAD_DATA_DIR", "~/kept");

@@ -12,12 +12,16 @@ use crate::support::mentions;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 async fn watch(linked: &Linked, flags: &[&str]) -> Process {
+    try_watch(linked, flags).await.unwrap()
+}
+
+async fn try_watch(linked: &Linked, flags: &[&str]) -> anyhow::Result<Process> {
     let mut command = linked.program.command();
     command.args(linked.arguments(&["--watch"])).args(flags);
     let process =
         Process::watch(command.stdout(std::process::Stdio::null()).spawn().unwrap()).unwrap();
-    process.logged("Watching").await.unwrap();
-    process
+    process.logged("Watching").await?;
+    Ok(process)
 }
 
 async fn until(condition: impl AsyncFn() -> bool) -> bool {
@@ -125,10 +129,50 @@ async fn what_a_restart_loses_is_sent_again() {
 #[tokio::test]
 async fn it_connects_anew_so_that_the_pad_does_not_expire() {
     let mut linked = Linked::on_stand_in().synced("one\n").await;
-    // Ten minutes take 4 s.
+    // Ten minutes take 4 s. A busy machine may miss the first sync's deadline, which shrinks too.
     linked.program = linked.program.clock_speed(150);
-    let _process = watch(&linked, &[]).await;
+    let mut process = try_watch(&linked, &[]).await;
+    for _ in 0..10 {
+        if process.is_err() {
+            process = try_watch(&linked, &[]).await;
+        }
+    }
+    let _process = process.unwrap();
     let wire = linked.stand_in().wire();
     let before = wire.request_count();
     assert!(until(async || wire.request_count() > before).await);
+}
+
+#[tokio::test]
+async fn nothing_is_lost_or_doubled_while_both_sides_write() {
+    let linked = Linked::new().synced("pad:\n\nfile:\n").await;
+    let _process = watch(&linked, &[]).await;
+    let person = linked.person().await;
+    let words = |side: char| (0..15).map(move |n| format!(" {side}{n}"));
+    let typing = async {
+        for key in words('p').collect::<String>().chars() {
+            person
+                .edit(|text| (text.find('\n').unwrap(), 0, key.into()))
+                .unwrap();
+            sleep(Duration::from_millis(7)).await;
+        }
+    };
+    // Appending needs no earlier read that could be stale. A rename just after the open would
+    // swallow it, so the word is written again if it does not arrive.
+    let saving = async {
+        for word in words('f') {
+            loop {
+                let mut file = fs::File::options().append(true).open(&linked.path).unwrap();
+                file.write_all(word.as_bytes()).unwrap();
+                drop(file);
+                sleep(Duration::from_millis(25)).await;
+                if linked.file().ends_with(&word) {
+                    break;
+                }
+            }
+        }
+    };
+    tokio::join!(typing, saving);
+    let [typed, saved] = ['p', 'f'].map(|side| words(side).collect::<String>());
+    both_become(&linked, &format!("pad:{typed}\n\nfile:\n{saved}")).await;
 }
