@@ -13,6 +13,7 @@ mod collections;
 mod figures;
 mod floor;
 mod goals;
+mod import;
 mod jobs;
 mod links;
 mod measure;
@@ -42,6 +43,9 @@ pub(crate) async fn run(options: Options) -> Result<()> {
     let servers = Servers::build(Build::Release)?;
     let rustpad = Subject::new("RUSTPAD", servers.rustpad, &options.rustpad_peer);
     let linkwarden = Subject::new("LINKWARDEN", servers.linkwarden, &options.linkwarden_peer);
+    if options.import {
+        return import::run(&options, &linkwarden).await;
+    }
     if options.jobs {
         return jobs::run(&options, &linkwarden).await;
     }

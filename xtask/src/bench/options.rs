@@ -16,6 +16,9 @@ pub(crate) struct Options {
     /// Measure whole jobs on libraries of real text, and nothing else
     #[arg(long, requires = "collections")]
     pub(super) jobs: bool,
+    /// Time an import beside Linkwarden's own importer, and nothing else
+    #[arg(long, requires_all = ["collections", "linkwarden_url"])]
+    pub(super) import: bool,
     /// A folder of gzipped editing traces, for pads with a long history
     #[arg(long, value_name = "FOLDER")]
     pub(super) traces: Option<PathBuf>,
