@@ -112,16 +112,14 @@ impl KeptPads {
         now: Timestamp,
     ) -> Result<(), StoreError> {
         let id = id.to_string();
-        let mut texts = texts.iter().filter(|text| !text.text.is_empty()).peekable();
         self.with(|connection| {
             let store = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            while let Some(text) = texts.next() {
-                // The last one becomes the latest even if the pad has had it before.
-                let statement = match texts.peek() {
-                    Some(_) => "INSERT OR IGNORE INTO texts (pad, version, kept_at, text) VALUES (?, ?, ?, ?)",
-                    None => "INSERT OR REPLACE INTO texts (pad, version, kept_at, text) VALUES (?, ?, ?, ?)",
-                };
-                store.execute(statement, params![id, text.version.to_string(), now.as_second(), text.text])?;
+            // A text that was kept before starts its life anew: it may be the one just overwritten.
+            for text in texts.iter().filter(|text| !text.text.is_empty()) {
+                store.execute(
+                    "INSERT OR REPLACE INTO texts (pad, version, kept_at, text) VALUES (?, ?, ?, ?)",
+                    params![id, text.version.to_string(), now.as_second(), text.text],
+                )?;
             }
             store.execute(
                 "DELETE FROM texts WHERE number IN
@@ -198,12 +196,14 @@ impl KeptPads {
         })
     }
 
-    /// Erases a pad's texts, and gives their number.
-    pub(crate) fn forget(&self, id: &PadId) -> Result<usize, StoreError> {
+    /// Erases a pad's texts. Gives their number, and whether a reader kept copies of them from
+    /// being cleared out of the write-ahead log.
+    pub(crate) fn forget(&self, id: &PadId) -> Result<(usize, bool), StoreError> {
         self.with(|store| {
             let removed = store.execute("DELETE FROM texts WHERE pad = ?", [id.to_string()])?;
-            // The write-ahead log holds copies of them.
-            store.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(removed))
+            store.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| {
+                Ok((removed, row.get(0)?))
+            })
         })
     }
 

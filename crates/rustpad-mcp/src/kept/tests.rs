@@ -67,6 +67,15 @@ fn a_text_is_dropped_after_ninety_days() {
 }
 
 #[test]
+fn an_overwritten_text_is_kept_anew_however_old_it_was() {
+    let (kept, _folder) = store(1 << 20);
+    (0..20).for_each(|n| keep(&kept, "a", &n.to_string()));
+    kept.keep(&id("a"), &[text("0"), text("new")], Timestamp::now())
+        .unwrap();
+    assert_eq!(all(&kept)[..2], ["a new", "a 0"]);
+}
+
+#[test]
 fn a_full_store_drops_earlier_versions_before_any_pads_last() {
     let (kept, _folder) = store(350_000);
     let large = |word: &str| format!("{word} {}", "x".repeat(100_000));
@@ -89,7 +98,7 @@ fn a_forgotten_text_is_in_no_file() {
     let (kept, folder) = store(1 << 20);
     keep(&kept, "a", &"confidential ".repeat(2_000));
     keep(&kept, "b", "harmless");
-    assert_eq!(kept.forget(&id("a")).unwrap(), 1);
+    assert_eq!(kept.forget(&id("a")).unwrap(), (1, false));
     for file in fs::read_dir(folder.path()).unwrap() {
         let bytes = fs::read(file.unwrap().path()).unwrap();
         assert!(!String::from_utf8_lossy(&bytes).contains("confidential"));

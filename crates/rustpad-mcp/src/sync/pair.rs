@@ -39,8 +39,9 @@ pub(crate) struct Pair<'a> {
     /// The file's name as it was typed.
     pub(super) name: String,
     pub(super) base: Option<Base>,
-    /// The file's text before the updates that have not been reported yet.
-    unreported: Option<String>,
+    /// The file's text before the updates that have not been reported yet, and the version
+    /// under which the pad's log has what they removed.
+    unreported: Option<(String, Option<Version>)>,
 }
 
 /// A sync that left both sides with one text.
@@ -115,10 +116,11 @@ impl<'a> Pair<'a> {
 
     /// Says how the file has changed since this was last called, and stores its text if pads are kept.
     pub(crate) async fn record(&mut self, text: Arc<Snapshot>) {
-        if let Some(old) = self.unreported.take() {
+        if let Some((old, version)) = self.unreported.take() {
             self.report(
                 &self.name,
                 diff::edit(&old, &with_lf(&text.text)).size(&old),
+                version,
             );
         }
         self.keep(text).await;
@@ -142,7 +144,15 @@ impl<'a> Pair<'a> {
                 ControlFlow::Break(stop) => stop,
                 ControlFlow::Continue(outcome) => {
                     let text = Arc::clone(&outcome.receipt.after);
-                    if self.write_file(contents.as_deref(), file, &outcome, effect)? {
+                    // Rustpad has lost the base if it took a yes to overwrite the file.
+                    let is_in_log =
+                        consent.is_none_or(|yes: Consent| yes.loss != Loss::FileOverwritten);
+                    let earlier = self
+                        .base
+                        .as_ref()
+                        .map(|base| base.version)
+                        .filter(|_| is_in_log);
+                    if self.write_file(contents.as_deref(), file, &outcome, earlier, effect)? {
                         return Ok(Synced {
                             text,
                             has_changed_anything: *effect == Effect::Changed,
@@ -236,6 +246,7 @@ impl<'a> Pair<'a> {
         contents: Option<&str>,
         file: Option<String>,
         outcome: &Outcome,
+        earlier: Option<Version>,
         effect: &mut Effect,
     ) -> Result<bool, ToolError> {
         let after = &outcome.receipt.after;
@@ -262,7 +273,8 @@ impl<'a> Pair<'a> {
                 return Ok(false);
             }
             *effect = Effect::Changed;
-            self.unreported.get_or_insert(file.unwrap_or_default());
+            self.unreported
+                .get_or_insert((file.unwrap_or_default(), earlier));
         }
         self.set_base(after.version, &text)?;
         Ok(true)
@@ -275,13 +287,18 @@ impl<'a> Pair<'a> {
             text: text.to_owned(),
         };
         if self.base.as_ref() != Some(&base) {
-            self.files.write_base(self.base.insert(base))?;
+            self.files.write_base(&base)?;
+            self.base = Some(base);
         }
         Ok(())
     }
 
     fn report_pad(&self, outcome: &Outcome) {
-        self.report(&self.service.link(&self.id), outcome.size);
+        self.report(
+            &self.service.link(&self.id),
+            outcome.size,
+            Some(outcome.receipt.before.version),
+        );
         if let Some(lines) = &outcome.receipt.overlap {
             self.shell.warn(format!(
                 "Someone typed in the same place at that moment. Check these lines:\n{lines}"
@@ -295,15 +312,20 @@ impl<'a> Pair<'a> {
         }
     }
 
-    fn report(&self, side: &str, Size { removed, inserted }: Size) {
-        self.shell
-            .print(format!("Updated {side}: +{inserted} -{removed} characters"));
+    fn report(&self, side: &str, Size { removed, inserted }: Size, earlier: Option<Version>) {
+        let way_back = earlier
+            .filter(|_| removed > 0)
+            .map(|version| format!(" (the pad's version before: {version})"));
+        self.shell.print(format!(
+            "Updated {side}: +{inserted} -{removed} characters{}",
+            way_back.unwrap_or_default()
+        ));
     }
 
     fn conflict(&self) -> String {
         format!(
             "The pad and {0} conflict. Make the lines below agree; or move {0} away to take the pad's text; or \
-             delete {1} to send the file's.",
+             delete {1} and start a new sync to send the file's.",
             self.name,
             self.files.base_path.display()
         )
@@ -315,8 +337,12 @@ impl<'a> Pair<'a> {
             Loss::PadReplaced => format!(
                 "The pad now holds a text that does not come from {name}, and both stay as they are."
             ),
-            Loss::PadEmptied => format!("{name} was emptied, and the pad keeps its text."),
-            Loss::FileEmptied => format!("The pad was emptied, and {name} keeps its text."),
+            Loss::PadEmptied => {
+                format!("{name} was emptied, or nearly, and the pad keeps its text.")
+            }
+            Loss::FileEmptied => {
+                format!("The pad was emptied, or nearly, and {name} keeps its text.")
+            }
             Loss::FileOverwritten => format!(
                 "Rustpad reloaded the pad without text that {name} has, and both stay as they are."
             ),
@@ -360,8 +386,11 @@ fn ask_about(
             Action::new("Put the file's text in")
                 .warning("To take the pad's text instead, answer no and move the file away."),
         ),
-        Loss::PadEmptied => on_pad(format!("{name} was emptied. "), Action::new("Empty")),
-        Loss::FileEmptied => on_file("The pad was emptied. Empty the file too."),
+        Loss::PadEmptied => on_pad(
+            format!("{name} was emptied, or nearly. "),
+            Action::new("Do the same to"),
+        ),
+        Loss::FileEmptied => on_file("The pad was emptied, or nearly. Do the same to the file."),
         Loss::FileOverwritten => on_file(
             "Rustpad has reloaded the pad from its database, which may have missed the last edits. Take the pad's changes.",
         ),

@@ -11,6 +11,10 @@ use crate::pad::{
     version::Version,
 };
 
+/// A side that is this many times shorter than the base counts as emptied. Typing over a selection
+/// of everything leaves a letter, not nothing.
+const NEARLY_EMPTY: usize = 10;
+
 pub(super) enum Plan {
     /// Make this change, which may be empty, to the pad. The file then takes the pad's text.
     Apply(Change),
@@ -83,9 +87,12 @@ pub(super) fn plan(
         };
     };
 
-    let emptied = match (is_blank(&base.text), is_blank(file), is_blank(&now)) {
+    let is_emptied = |side: &str| is_blank(side) || side.len() * NEARLY_EMPTY <= base.text.len();
+    let emptied = match (is_blank(&base.text), is_emptied(file), is_emptied(&now)) {
         (false, true, false) => Some((Loss::PadEmptied, &*now)),
         (false, false, true) => Some((Loss::FileEmptied, file)),
+        // A remnant on one side is still text that the other must not take away.
+        (false, true, true) => return Plan::Conflict(both_sides(&base.text, file, &now)),
         _ => None,
     };
     if emptied.is_some_and(|(_, other_side)| other_side != base.text) {

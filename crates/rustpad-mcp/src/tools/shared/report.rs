@@ -97,7 +97,7 @@ pub(in crate::tools) fn with_diff(
     diff: &str,
     call: &Call,
 ) -> Result<Document, ToolError> {
-    let slice = Slice::of(diff, 0, call.budget())?;
+    let slice = call.slice(diff, 0, None, call.budget())?;
     let document = document.text(slice.text);
     if slice.is_whole() {
         return Ok(document);

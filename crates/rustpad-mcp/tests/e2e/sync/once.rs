@@ -96,6 +96,32 @@ async fn an_emptied_side_empties_the_other_only_on_a_yes() {
 }
 
 #[tokio::test]
+async fn typing_over_all_of_a_pad_counts_as_emptying_it_and_a_removal_names_the_way_back() {
+    let minutes = "The minutes of a long meeting, which nobody wants to type again.\n";
+    let linked = Linked::new().synced(minutes).await;
+    linked
+        .person()
+        .await
+        .replace(minutes, "oops")
+        .await
+        .unwrap();
+    mentions(&linked.error(&[]).await, ["emptied, or nearly"]);
+    assert_eq!(linked.file(), minutes);
+
+    let report = linked.ok(&["--yes"]).await.stdout;
+    let version = report.split([' ', ')']).rev().nth(1).unwrap();
+    let read = [
+        "call",
+        "get_document",
+        "--id",
+        &linked.id,
+        "--version",
+        version,
+    ];
+    assert_eq!(linked.program.run(&read, "").await.unwrap().stdout, minutes);
+}
+
+#[tokio::test]
 async fn what_rustpad_loses_is_never_taken_from_the_file_unasked() {
     let linked = Linked::on_stand_in().synced("one\n").await;
     linked.stand_in().restart(Restart::Empty);
