@@ -5,13 +5,15 @@ use mcp_kit::Check;
 use crate::api::{Api, ApiError, Version};
 use crate::sync::Library;
 
-/// The token, the version, Meilisearch and the store.
+/// The token, the version, Meilisearch, the store and the model.
 pub(crate) async fn checks(api: &Api, library: &Library) -> Vec<Check> {
     let (account, version) = tokio::join!(api.account(), version(api));
     match account {
         Ok(account) => {
             let token = Check::pass("token", format!("Accepted for account {}.", account.id));
-            vec![token, version, meilisearch(api).await, store(library).await]
+            let mut checks = vec![token, version, meilisearch(api).await, store(library).await];
+            checks.extend(library.check_model().await);
+            checks
         }
         // An instance this old has no route by which to test the token.
         Err(ApiError::NeedsVersion { .. }) => vec![version],

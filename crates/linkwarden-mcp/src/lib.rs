@@ -6,8 +6,8 @@ mod commands;
 mod content;
 mod doctor;
 mod library;
+mod meaning;
 mod prompts;
-#[allow(dead_code, unused_imports, reason = "search is about to use it")]
 mod ranking;
 mod reading;
 mod search;

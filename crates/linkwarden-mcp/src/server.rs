@@ -6,6 +6,7 @@ use std::time::Duration;
 use mcp_kit::{Catalogue, Check, InvalidSetting, Profile, Service, Setup, TokenProfile};
 
 use crate::api::Api;
+use crate::meaning::{MODEL, Meaning};
 use crate::reading::Reader;
 use crate::service::Linkwarden;
 use crate::store::{DATA_DIR, DataDir};
@@ -34,10 +35,16 @@ impl Service for Linkwarden {
             ],
         }),
         private_paths: &[],
-        variables: &[(
-            DATA_DIR,
-            "Where the index and the history are kept, or none",
-        )],
+        variables: &[
+            (
+                DATA_DIR,
+                "Where the index and the history are kept, or none",
+            ),
+            (
+                MODEL,
+                "For search by meaning: default, a model's name or a folder",
+            ),
+        ],
         deadline: Duration::from_secs(30),
     };
 
@@ -47,11 +54,12 @@ impl Service for Linkwarden {
 
     fn new(setup: Setup) -> Result<Self, InvalidSetting> {
         let data = Arc::new(DataDir::new(&setup)?);
+        let meaning = Meaning::new(&setup, &data)?;
         let writes = Writes::new(&setup);
         let api = Api::new(setup.upstream);
         let reader = Arc::new(Reader::default());
         Ok(Self {
-            library: Library::new(&api, Arc::clone(&data), Arc::clone(&reader)),
+            library: Library::new(&api, Arc::clone(&data), Arc::clone(&reader), meaning),
             api,
             data,
             writes,

@@ -27,6 +27,7 @@ pub struct Near {
 }
 
 /// The model's own shortlist, and those links of the shortlist by words that it has read.
+/// Without a model it is empty.
 pub type Nearness = BTreeMap<LinkId, Near>;
 
 struct Candidate<'a> {
@@ -45,7 +46,7 @@ pub fn best(scores: impl IntoIterator<Item = (LinkId, f32)>, most: usize) -> Vec
 pub fn for_question(
     table: &KeywordTable,
     by_words: &[(LinkId, f32)],
-    nearness: Option<&Nearness>,
+    nearness: &Nearness,
 ) -> Vec<(LinkId, f32)> {
     let shortlist = best(by_words.iter().copied(), SHORTLIST);
     let candidates = candidates(table, &shortlist, nearness);
@@ -78,7 +79,7 @@ pub fn for_link(
     table: &KeywordTable,
     link: LinkId,
     by_words: &[(LinkId, f32)],
-    nearness: Option<&Nearness>,
+    nearness: &Nearness,
 ) -> Vec<(LinkId, f32)> {
     let candidates = candidates(table, by_words, nearness);
     let cosines = candidates.iter().map(|other| Some(other.near?.cosine));
@@ -90,14 +91,17 @@ pub fn for_link(
 fn candidates<'a>(
     table: &KeywordTable,
     by_words: &[(LinkId, f32)],
-    nearness: Option<&'a Nearness>,
+    nearness: &'a Nearness,
 ) -> Vec<Candidate<'a>> {
-    let by_meaning = nearness.into_iter().flat_map(BTreeMap::keys);
-    let ids = by_words.iter().map(|(id, _)| id).chain(by_meaning).unique();
+    let ids = by_words
+        .iter()
+        .map(|(id, _)| id)
+        .chain(nearness.keys())
+        .unique();
     let candidate = |&id| Candidate {
         id,
         weights: table.weights(id),
-        near: nearness.and_then(|nearness| nearness.get(&id)),
+        near: nearness.get(&id),
     };
     ids.map(candidate).collect()
 }

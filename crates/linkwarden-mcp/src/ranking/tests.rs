@@ -48,7 +48,7 @@ fn a_rare_shared_word_counts_more_and_filters_bind() {
     let mut table = table(&["fern guide", "fern care", "tax guide", "car guide", "soup"]);
     let like = |table: &KeywordTable, hidden| {
         let by_words = sharing_keywords(table, LinkId(1), &|id| id.0 != hidden);
-        ids(&for_link(table, LinkId(1), &by_words, None))
+        ids(&for_link(table, LinkId(1), &by_words, &Nearness::new()))
     };
     assert_eq!(like(&table, 0), [2, 4, 3]);
     assert_eq!(like(&table, 4), [2, 3]);
@@ -60,7 +60,7 @@ fn a_rare_shared_word_counts_more_and_filters_bind() {
 #[test]
 fn a_link_like_the_leaders_rises_but_never_above_the_best_match() {
     let table = table(&["odd one", "fern moss", "tax form", "fern moss jar"]);
-    let ranked = for_question(&table, &scores(&[9.0, 8.9, 5.0, 4.9]), None);
+    let ranked = for_question(&table, &scores(&[9.0, 8.9, 5.0, 4.9]), &Nearness::new());
     assert_eq!(ids(&ranked), [1, 2, 4, 3]);
 }
 
@@ -68,10 +68,10 @@ fn a_link_like_the_leaders_rises_but_never_above_the_best_match() {
 fn meaning_adds_links_and_does_not_bury_those_it_has_not_read() {
     let table = table(&["fern", "moss", "tax", "car"]);
     let nearness = Nearness::from([near(2, 0.1), near(3, 0.8), near(4, 0.2)]);
-    let ranked = for_question(&table, &scores(&[9.0, 1.0]), Some(&nearness));
+    let ranked = for_question(&table, &scores(&[9.0, 1.0]), &nearness);
     assert_eq!(ids(&ranked)[..2], [1, 3]);
-    let ranked = for_question(&table, &[], Some(&nearness));
+    let ranked = for_question(&table, &[], &nearness);
     assert_eq!(ids(&ranked)[0], 3);
     assert!(ranked.iter().all(|(_, score)| score.is_finite()));
-    assert_eq!(for_question(&table, &[], None), []);
+    assert_eq!(for_question(&table, &[], &Nearness::new()), []);
 }

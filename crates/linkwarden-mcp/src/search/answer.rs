@@ -111,7 +111,7 @@ impl Request {
 
     fn like(&self, link: LinkId, matched: &[&Arc<Entry>], view: &View) -> Result<Answer> {
         let ranked = rank::like(view, link, &ids(matched))?;
-        let ranks: HashMap<_, _> = ranked.iter().rev().map(|hit| hit.id).zip(1..).collect();
+        let ranks: HashMap<_, _> = ranked.links.iter().rev().zip(1..).collect();
         let placed = matched.iter().filter_map(|&link| {
             Some((
                 Place {
@@ -121,7 +121,10 @@ impl Request {
                 link,
             ))
         });
-        let note = unread_texts(view.library.links.iter(), view)?;
+        let note = joined(
+            unread_texts(view.library.links.iter(), view)?,
+            ranked.note.clone(),
+        );
         Ok(Answer {
             note,
             ..self.page_of(placed, view)?
@@ -156,10 +159,10 @@ impl Request {
                 view,
                 &[Field::Text, Field::Highlights],
             )?;
-            answer.closest = self.closest(&allowed, matched, wanted, view)?;
+            (answer.closest, answer.note) = self.closest(&allowed, matched, wanted, view)?;
             let room = self.budget.saturating_sub(json_chars(&answer.links));
             answer.closest.truncate(fitting(&answer.closest, room));
-            answer.note = unread_texts(allowed.into_iter(), view)?;
+            answer.note = joined(unread_texts(allowed.into_iter(), view)?, answer.note);
         }
         Ok(answer)
     }
@@ -173,7 +176,7 @@ impl Request {
         let finder = Finder::new(terms.iter().map(Vec::as_slice));
         let page = self.page.try_cut(placed, self.budget, |link| {
             let texts = if terms.is_empty() { &[] } else { view.texts };
-            self.listed(link, view, texts, &finder, None)
+            self.listed(link, view, texts, &finder, |text| finder.best_place(text))
         })?;
         Ok(Answer {
             links: Some(page.rows),
@@ -182,31 +185,36 @@ impl Request {
         })
     }
 
+    /// The closest other links, and what the model could not draw on.
     fn closest(
         &self,
         allowed: &[&Arc<Entry>],
         matched: &[&Arc<Entry>],
         most: usize,
         view: &View,
-    ) -> Result<Vec<ListedLink>> {
+    ) -> Result<(Vec<ListedLink>, Option<String>)> {
         let question = Question::new(&self.query, view)?;
         let finder = Finder::new(question.words.iter().map(|word| word.patterns.as_slice()));
         // The exact matches are ranked too, since they show what the question is about.
-        let ranked = rank::closest(view, &question, &ids(allowed))?.into_iter();
-        let others = ranked.filter(|hit| matched.iter().all(|link| link.id != hit.id));
-        let links = others.filter_map(|hit| Some((view.library.get(hit.id)?, hit.around)));
-        links
+        let ranked = rank::closest(view, &question, &ids(allowed))?;
+        let others = ranked
+            .links
+            .iter()
+            .filter(|&&id| matched.iter().all(|link| link.id != id));
+        let links = others
+            .filter_map(|&id| view.library.get(id))
             .take(most)
-            .map(|(link, around)| {
+            .map(|link| {
+                let place = |text: &str| ranked.place(link.id, text, &question, &finder, view);
                 self.listed(
                     link,
                     view,
                     &[Field::Text, Field::Highlights],
                     &finder,
-                    around,
+                    place,
                 )
-            })
-            .collect()
+            });
+        Ok((links.collect::<Result<_>>()?, ranked.note))
     }
 
     /// Lists a link with what its `texts` have of the query.
@@ -216,17 +224,15 @@ impl Request {
         view: &View,
         texts: &[Field],
         finder: &Finder,
-        around: Option<Range<usize>>,
+        place: impl FnOnce(&str) -> Option<Range<usize>>,
     ) -> Result<ListedLink> {
         let mut listed = ListedLink::new(link, &view.library.tree);
         let replica = &view.copy.replica;
         if texts.contains(&Field::Text)
             && let Some(text) = replica.text(link.id)?
+            && let Some(passage) = place(&text.body).and_then(|bytes| Passage::around(&text, bytes))
         {
-            let place = around.or_else(|| finder.best_place(&text.body));
-            if let Some(passage) = place.and_then(|bytes| Passage::around(&text, bytes)) {
-                (listed.passage, listed.page) = (Some(passage.text), passage.page);
-            }
+            (listed.passage, listed.page) = (Some(passage.text), passage.page);
         }
         let shows_any = self.query.asks_for_highlights();
         if shows_any || texts.contains(&Field::Highlights) {
@@ -259,6 +265,13 @@ fn excerpt(text: &str, finder: &Finder) -> String {
     place
         .and_then(|bytes| Passage::line(text, bytes))
         .unwrap_or_else(|| one_line(text, HIGHLIGHT_CHARS))
+}
+
+fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
+    first
+        .into_iter()
+        .chain(second)
+        .reduce(|first, second| format!("{first} {second}"))
 }
 
 fn ids(links: &[&Arc<Entry>]) -> HashSet<LinkId> {

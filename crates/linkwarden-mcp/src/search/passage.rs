@@ -88,6 +88,11 @@ impl<'a> Finder<'a> {
         !self.hits(text).is_empty()
     }
 
+    /// How many of the terms `text` has.
+    pub fn count_terms(&self, text: &str) -> usize {
+        self.hits(text).iter().unique_by(|hit| hit.term).count()
+    }
+
     /// The bytes where most of the terms stand together, as whole words if possible.
     pub fn best_place(&self, text: &str) -> Option<Range<usize>> {
         let hits = self.hits(text);

@@ -21,7 +21,6 @@ const LONGEST_ENDING: usize = 10;
 /// What someone asks for.
 pub(super) struct Question {
     /// The words as they were typed, without filters.
-    #[expect(dead_code, reason = "the model will read it")]
     pub text: String,
     /// Those that some link has, each once and without stop words.
     pub words: Vec<Word>,

@@ -9,6 +9,7 @@ use super::query::Term;
 use crate::api::LinkId;
 use crate::library::snapshot::Snapshot;
 use crate::library::words::typed_words;
+use crate::meaning::Meaning;
 use crate::store::{Field, HighlightState, IndexReader, LibraryCopy, Pattern, StoreError};
 
 /// A shorter word would be the start of too many others.
@@ -32,6 +33,8 @@ pub struct View {
     pub texts: &'static [Field],
     /// The links whose highlights have been read, if the query is about them.
     pub highlights: HashMap<LinkId, HighlightState>,
+    /// The model, if one has been chosen.
+    pub meaning: Option<Arc<Meaning>>,
     index: OnceCell<Arc<IndexReader>>,
     hits: RefCell<HashMap<(Term, &'static [Field]), Hits>>,
 }
@@ -44,6 +47,7 @@ impl View {
             copy,
             texts: &[],
             highlights: HashMap::new(),
+            meaning: None,
             index: OnceCell::new(),
             hits: RefCell::default(),
         }

@@ -88,8 +88,7 @@ impl DataDir {
 }
 
 impl Folder {
-    /// A folder for tests, or with `None` none.
-    #[cfg(test)]
+    /// A folder that exists, or with `None` none.
     pub(crate) fn at(path: Option<PathBuf>) -> Self {
         Self { path }
     }

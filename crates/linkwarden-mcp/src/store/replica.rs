@@ -90,6 +90,11 @@ impl Replica {
         self.folder.path()
     }
 
+    /// For more files that are to be thrown away with the copy.
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
     pub(super) fn read<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         read(&self.state.lock().0)
     }

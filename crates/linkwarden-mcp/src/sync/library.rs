@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use mcp_kit::{Call, Surface, ToolError, offload};
+use mcp_kit::{Call, Check, Surface, ToolError, offload};
 
 use super::copies::{Contents, Copies};
 use super::coverage::{Coverage, to_the_second};
@@ -17,6 +17,7 @@ use crate::library::duplicates::UrlKey;
 use crate::library::entry::Entry;
 use crate::library::snapshot::Snapshot;
 use crate::library::tree::Tree;
+use crate::meaning::Meaning;
 use crate::reading::Reader;
 use crate::search::matching::{candidates, certain_matches, matches, may_match};
 use crate::search::query::Query;
@@ -34,6 +35,7 @@ const MOST_HIGHLIGHTS_AWAITED: usize = 2_000;
 pub(crate) struct Library {
     links: LinkSync,
     reader: Arc<Reader>,
+    meaning: Option<Arc<Meaning>>,
     pub tags: TagReader,
 }
 
@@ -88,12 +90,18 @@ pub(crate) enum Touched {
 
 impl Library {
     /// Makes no request, and opens no file.
-    pub fn new(api: &Api, data: Arc<DataDir>, reader: Arc<Reader>) -> Self {
+    pub fn new(
+        api: &Api,
+        data: Arc<DataDir>,
+        reader: Arc<Reader>,
+        meaning: Option<Arc<Meaning>>,
+    ) -> Self {
         let api = api.limited_to(REQUESTS_AT_ONCE);
         Self {
             tags: TagReader::new(api.clone()),
             links: LinkSync::new(api.clone(), Copies::new(api, data)),
             reader,
+            meaning,
         }
     }
 
@@ -105,17 +113,26 @@ impl Library {
         answer: impl Fn(&View, Coverage) -> Result<T, StoreError> + Send + Sync + 'static,
     ) -> Result<T, ToolError> {
         let (waiting, answer) = (Waiting::new(call), &Arc::new(answer));
+        // A command ends with its answer, so it loads the model only if it may rank links.
+        let may_rank = search.query.has_terms() || search.query.like().is_some();
+        let meaning =
+            (self.meaning.as_ref()).filter(|_| may_rank || call.surface() != Surface::CommandLine);
+        meaning.inspect(|meaning| meaning.prepare());
         let attempt = || async move {
             let mut current = self.links.current(waiting).await?;
+            let replica = Arc::clone(&current.copy.replica);
+            // Titles can be embedded while articles are fetched.
+            meaning.inspect(|meaning| meaning.follow(&replica));
             let (texts, highlights) = match current.coverage.incomplete {
                 None => self.fill(&mut current, search, waiting).await?,
                 // The stored texts may be those of links that have changed.
                 Some(_) => (&[][..], HashMap::new()),
             };
-            let answer = Arc::clone(answer);
+            meaning.inspect(|meaning| meaning.follow(&replica));
+            let (answer, meaning) = (Arc::clone(answer), meaning.cloned());
             let query = move || {
                 let mut view = View::new(current.library, current.copy);
-                (view.texts, view.highlights) = (texts, highlights);
+                (view.texts, view.highlights, view.meaning) = (texts, highlights, meaning);
                 answer(&view, current.coverage)
             };
             Ok(offload(usize::MAX, query).await?)
@@ -219,9 +236,29 @@ impl Library {
             }
             call.progress(0, None, "Indexing");
             on_copy(&current.copy, |copy| copy.index.catch_up()).await?;
+            if let Some(meaning) = &self.meaning {
+                let unembedded = |reason| {
+                    ToolError::new(format!(
+                        "The library is stored, and can be searched by words. {reason}"
+                    ))
+                };
+                (meaning.finish(&current.copy.replica, call).await?).map_err(unembedded)?;
+            }
             Ok(current.coverage.notes)
         };
         self.links.copies.retrying(attempt).await
+    }
+
+    /// Whether the model works and how far it has read, if one has been chosen.
+    pub async fn check_model(&self) -> Option<Check> {
+        let meaning = self.meaning.as_ref()?;
+        let attempt = || async {
+            Ok(meaning
+                .check(&self.links.copies.get().await?.replica)
+                .await?)
+        };
+        // The check of the store reports a failure of the copy.
+        self.links.copies.retrying(attempt).await.ok()
     }
 
     /// What the store holds, without a sync.

@@ -12,6 +12,7 @@ mod audit;
 mod catalogue;
 mod framework;
 mod instance;
+mod meaning;
 mod reading;
 mod reading_files;
 mod search;

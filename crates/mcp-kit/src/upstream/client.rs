@@ -89,15 +89,20 @@ impl Upstream {
     }
 }
 
-fn build_client(profile: &Profile, connection: &Connection) -> Result<Client, Failure> {
+/// The start of a client that has none of the instance's headers or TLS settings.
+pub fn plain_client() -> reqwest::ClientBuilder {
     // Fails only when a provider is installed already, which serves as well.
     #[expect(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds anywhere without a large C library"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
+    Client::builder()
+}
+
+fn build_client(profile: &Profile, connection: &Connection) -> Result<Client, Failure> {
     let Connection { url, headers, tls } = connection;
-    let mut builder = Client::builder()
+    let mut builder = plain_client()
         .user_agent(format!("{}/{}", profile.program, profile.version))
         .default_headers(headers.clone())
         // A redirect would carry the proxy's secrets elsewhere, and turn a write into a read.

@@ -166,7 +166,7 @@ impl fmt::Display for HttpError {
 }
 
 /// The innermost cause. The outer ones only repeat the URL.
-pub(super) fn root_cause(error: &reqwest::Error) -> String {
+pub fn root_cause(error: &reqwest::Error) -> String {
     causes(error)
         .skip(1)
         .last()

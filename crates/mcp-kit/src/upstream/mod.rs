@@ -10,8 +10,8 @@ pub use reqwest::{Method, StatusCode, Upgraded};
 
 pub(crate) use self::client::{Connection, Tls, is_loopback};
 pub use self::{
-    client::Upstream,
-    error::{Failure, HttpError},
+    client::{Upstream, plain_client},
+    error::{Failure, HttpError, root_cause},
     request::{Request, Streamed},
     response::Response,
 };
