@@ -5,6 +5,7 @@ mod audit;
 mod commands;
 mod content;
 mod doctor;
+mod history;
 mod library;
 mod meaning;
 mod prompts;

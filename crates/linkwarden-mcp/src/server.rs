@@ -11,7 +11,7 @@ use crate::reading::Reader;
 use crate::service::Linkwarden;
 use crate::store::{DATA_DIR, DataDir};
 use crate::sync::Library;
-use crate::write::Writes;
+use crate::write::turn::Writes;
 
 impl Service for Linkwarden {
     const PROFILE: &'static Profile = &Profile {

@@ -8,12 +8,11 @@ use crate::api::{Api, ApiError};
 use crate::reading::Reader;
 use crate::store::DataDir;
 use crate::sync::Library;
-use crate::write::Writes;
+use crate::write::turn::Writes;
 
 /// The server.
 pub struct Linkwarden {
     pub(crate) api: Api,
-    #[allow(dead_code, reason = "the history will use it")]
     pub(crate) data: Arc<DataDir>,
     pub(crate) library: Library,
     pub(crate) writes: Writes,

@@ -1,24 +1,20 @@
 //! Sending a request, unwrapping its envelope and telling Linkwarden's errors apart.
 
-use std::pin::pin;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use futures_util::future::select;
 use mcp_kit::Upstream;
-use mcp_kit::upstream::{HttpError, Method, Request, Response, StatusCode};
+use mcp_kit::upstream::{Method, Request, Response, StatusCode};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Semaphore;
 
+use super::budget::Budget;
 use super::error::{ApiError, Record};
+use super::ids::CollectionId;
 use super::records::Account;
-use super::silence::Silence;
 use super::version::Version;
-
-/// How long a request has after a nudge before it is taken for stuck.
-const NUDGE_GRACE: Duration = Duration::from_secs(3);
 
 /// The routes of one instance, as one account. Cheap to clone.
 #[derive(Debug, Clone)]
@@ -27,8 +23,7 @@ pub struct Api {
     pub(super) remembered: Arc<Remembered>,
     slots: Option<Arc<Semaphore>>,
     deadline: Option<Duration>,
-    silence: Option<Arc<Silence>>,
-    nudge: Option<Arc<Notify>>,
+    budget: Option<Arc<Budget>>,
 }
 
 /// Answers that are not worth a request each time.
@@ -59,8 +54,7 @@ impl Api {
             remembered: Arc::default(),
             slots: None,
             deadline: None,
-            silence: None,
-            nudge: None,
+            budget: None,
         }
     }
 
@@ -80,34 +74,36 @@ impl Api {
         }
     }
 
-    /// The same routes, for one call that sends nothing more once Linkwarden has fallen silent.
-    pub fn until_silent(&self) -> Self {
+    /// The same routes, for one call that writes, with at most `requests` under way at once. The
+    /// first that times out ends its writing.
+    pub fn for_writing(&self, requests: usize) -> Self {
         Self {
-            silence: Some(Arc::default()),
-            ..self.clone()
+            budget: Some(Arc::new(Budget::new(self.upstream.deadline()))),
+            ..self.limited_to(requests)
         }
     }
 
-    /// See [`Api::until_silent`].
-    pub fn has_given_up(&self) -> bool {
-        self.silence.as_deref().is_some_and(Silence::has_fallen)
-    }
-
-    /// The error for a request that its caller drops after `waited`. It counts as a timeout.
-    pub fn stop_waiting(&self, waited: Duration) -> ApiError {
-        if let Some(silence) = &self.silence {
-            silence.note_timeout(waited);
-        }
-        ApiError::Overdue(waited)
-    }
-
-    /// The same routes, for reading only. A request that is under way when `nudge` wakes its
-    /// waiters, and then stays unanswered, is sent a second time; the first sound answer counts.
-    pub fn nudged_by(&self, nudge: Arc<Notify>) -> Self {
+    /// The same routes, for a short write that mends a failed one even if the call's time is up.
+    pub fn for_repair(&self) -> Self {
         Self {
-            nudge: Some(nudge),
-            ..self.clone()
+            budget: None,
+            ..self.within(self.upstream.deadline() / 6)
         }
+    }
+
+    /// Whether a request of this call has timed out.
+    pub fn has_timed_out(&self) -> bool {
+        self.budget.as_deref().is_some_and(Budget::has_timed_out)
+    }
+
+    /// Whether all that this call has read came within `limit`, and it has written nothing since.
+    pub fn has_read_within(&self, limit: Duration) -> bool {
+        (self.budget.as_ref()).is_some_and(|budget| budget.has_read_within(limit))
+    }
+
+    /// Where anyone can read a public collection.
+    pub fn public_url(&self, id: CollectionId) -> String {
+        format!("{}/public/collections/{id}", self.upstream.base_url())
     }
 
     /// Starts a request to `path` under `/api/v1`.
@@ -125,18 +121,21 @@ impl Api {
             Some(slots) => slots.acquire().await.ok(),
             None => None,
         };
-        if self.has_given_up() {
-            return Err(ApiError::GivenUp);
-        }
-        let reply = match &self.nudge {
-            // Boxed, or every route's future would have room for two requests.
-            Some(nudge) => Box::pin(send_again_if_stuck(request, nudge)).await,
-            None => request.send().await,
+        let Some(budget) = &self.budget else {
+            return Ok(request.send().await?);
         };
-        if let Some(silence) = &self.silence {
-            silence.note(&reply);
+        let is_write = request.is_write();
+        let allowed = budget.allow(is_write)?;
+        let reply = request
+            .deadline(allowed)
+            .send()
+            .await
+            .map_err(ApiError::from);
+        budget.note_answer(is_write);
+        if reply.as_ref().is_err_and(ApiError::is_timeout) {
+            budget.time_out(is_write, allowed);
         }
-        Ok(reply?)
+        reply
     }
 
     /// The reply, if its status is a success.
@@ -179,27 +178,6 @@ impl Api {
         } else {
             ApiError::Refused { status, message }
         }
-    }
-}
-
-async fn send_again_if_stuck(request: Request, nudge: &Notify) -> Result<Response, HttpError> {
-    let mut first = pin!(request.clone().send());
-    tokio::select! {
-        reply = &mut first => return reply,
-        () = nudge.notified() => {}
-    }
-    let second = async {
-        tokio::time::sleep(NUDGE_GRACE).await;
-        request.send().await
-    };
-    let is_sound = |reply: &Result<Response, _>| {
-        reply
-            .as_ref()
-            .is_ok_and(|reply| !reply.status.is_server_error())
-    };
-    match select(first, pin!(second)).await.factor_first() {
-        (reply, _) if is_sound(&reply) => reply,
-        (_, other) => other.await,
     }
 }
 

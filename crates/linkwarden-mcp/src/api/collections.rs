@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::client::{Api, not_found_if};
 use super::error::{ApiError, Record};
-use super::ids::{CollectionId, FeedId};
+use super::ids::{CollectionId, FeedId, UserId};
 use super::link_writes::insert;
 use super::records::{Collection, Counted, Feed, Member};
 
@@ -44,6 +44,25 @@ impl CollectionFields {
             icon: collection.icon.clone(),
             icon_weight: collection.icon_weight.clone(),
             members: collection.members.iter().copied().sorted().collect(),
+        }
+    }
+
+    /// An empty collection with these fields.
+    pub fn to_collection(&self, id: CollectionId, owner_id: UserId) -> Collection {
+        let fields = self.clone();
+        Collection {
+            id,
+            owner_id,
+            name: fields.name,
+            description: fields.description,
+            color: fields.color,
+            icon: fields.icon,
+            icon_weight: fields.icon_weight,
+            parent_id: fields.parent,
+            is_public: fields.is_public,
+            members: fields.members,
+            link_count: 0,
+            created_at: None,
         }
     }
 }

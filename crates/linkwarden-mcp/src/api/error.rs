@@ -1,7 +1,6 @@
 //! Why a route failed, and what that says about a write.
 
 use std::fmt;
-use std::time::Duration;
 
 use mcp_kit::upstream::{Failure, HttpError, StatusCode};
 
@@ -14,12 +13,6 @@ pub enum ApiError {
     /// Linkwarden's own answer never came.
     #[error(transparent)]
     Http(#[from] HttpError),
-    /// A write was not waited for any longer, and may still be under way.
-    #[error("Linkwarden did not answer within {} s. It may be overloaded.", .0.as_secs())]
-    Overdue(Duration),
-    /// The request was not sent, because an earlier one of this call met only silence.
-    #[error("Linkwarden stopped answering. Run this again later.")]
-    GivenUp,
     /// The request was not sent, because an earlier one of this call timed out.
     #[error("Linkwarden stopped answering. Run this again later.")]
     OutOfTime,
@@ -72,7 +65,7 @@ impl ApiError {
     pub fn may_have_landed(&self) -> bool {
         match self {
             Self::Http(error) => error.may_have_landed(),
-            Self::Overdue(_) | Self::Internal(_) => true,
+            Self::Internal(_) => true,
             _ => false,
         }
     }
@@ -83,19 +76,13 @@ impl ApiError {
     }
 
     /// Whether the request was given up for want of an answer.
-    pub fn is_silence(&self) -> bool {
-        match self {
-            Self::Http(error) => matches!(error.failure(), Failure::TimedOut(_)),
-            other => matches!(other, Self::Overdue(_)),
-        }
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Http(error) if matches!(error.failure(), Failure::TimedOut(_)))
     }
 
     /// Whether the next request is likely to fail too, whatever it asks.
     pub fn is_outage(&self) -> bool {
-        matches!(
-            self,
-            Self::Http(_) | Self::Overdue(_) | Self::GivenUp | Self::OutOfTime | Self::BadToken
-        )
+        matches!(self, Self::Http(_) | Self::OutOfTime | Self::BadToken)
     }
 
     /// Whether the reply was over its ceiling.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_kit::upstream::{Method, StatusCode};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::client::{Api, not_found_if};
@@ -12,8 +13,8 @@ use super::records::{Highlight, Link};
 
 /// All that a user can set on a link. An update sends it whole, because Linkwarden blanks a name,
 /// description or tag that is left out.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LinkFields<Collection = CollectionId> {
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LinkFields {
     /// Its title.
     pub name: String,
     /// Its address. Another one deletes the archives.
@@ -21,37 +22,13 @@ pub struct LinkFields<Collection = CollectionId> {
     /// The user's note.
     pub description: String,
     /// By id only: a name would make a new collection on every call.
-    pub collection: Collection,
+    pub collection: CollectionId,
     /// The names of its tags.
     pub tags: BTreeSet<String>,
     /// Whether the account has pinned it.
     pub pinned: bool,
     /// Its icon's name, weight and colour.
     pub icon: [Option<String>; 3],
-}
-
-impl<Collection> LinkFields<Collection> {
-    /// The same fields in another collection, which a plan may know only as one to be made.
-    pub fn in_collection<Other>(self, collection: Other) -> LinkFields<Other> {
-        let Self {
-            name,
-            url,
-            description,
-            tags,
-            pinned,
-            icon,
-            ..
-        } = self;
-        LinkFields {
-            name,
-            url,
-            description,
-            collection,
-            tags,
-            pinned,
-            icon,
-        }
-    }
 }
 
 impl LinkFields {
@@ -100,6 +77,18 @@ impl LinkFields {
             "tags": named(&self.tags),
         })
     }
+
+    fn pin_body(&self, id: LinkId, owner: UserId, me: UserId) -> Value {
+        let mut body = self.update_body(id, owner);
+        // An empty list would unpin too, but is refused for a read-only member.
+        let pin = if self.pinned {
+            json!({ "id": me })
+        } else {
+            json!({})
+        };
+        insert(&mut body, "pinnedBy", json!([pin]));
+        body
+    }
 }
 
 /// What one request can do to many links.
@@ -107,25 +96,12 @@ impl LinkFields {
 pub struct BulkEdit {
     /// The tags to add.
     pub tags: Vec<String>,
-    /// Whether they take the place of all others.
-    pub replace_tags: bool,
     /// Where the links go.
     pub collection: Option<CollectionId>,
 }
 
-/// A link as it stands, in a bulk update.
-#[derive(Debug, Clone)]
-pub struct BulkTarget {
-    /// Its id.
-    pub id: LinkId,
-    /// The owner of its collection.
-    pub owner: UserId,
-    /// Its fields before the update.
-    pub fields: LinkFields,
-}
-
 /// A highlight without its id.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct HighlightFields {
     /// Its start and end. A link has one highlight for each pair.
     pub range: (i64, i64),
@@ -173,8 +149,7 @@ impl Api {
         self.put_link(id, &fields.update_body(id, owner)).await
     }
 
-    /// Writes the pin of the account `me`. For the owner this writes all other fields too. For a
-    /// member Linkwarden silently drops them, and replies without tags or pin.
+    /// Writes the pin of the link's owner `me`, and all other fields too.
     pub async fn pin_link(
         &self,
         id: LinkId,
@@ -182,26 +157,20 @@ impl Api {
         fields: &LinkFields,
         me: UserId,
     ) -> Result<Link, ApiError> {
-        let mut body = fields.update_body(id, owner);
-        // An empty list would unpin too, but is refused for a read-only member.
-        insert(
-            &mut body,
-            "pinnedBy",
-            if fields.pinned {
-                json!([{ "id": me }])
-            } else {
-                json!([{}])
-            },
-        );
-        if owner == me {
-            return self.put_link(id, &body).await;
-        }
-        self.perform(
-            self.request(Method::PUT, &format!("/links/{id}"))
-                .json(&body),
-        )
-        .await?;
-        self.link(id).await
+        self.put_link(id, &fields.pin_body(id, owner, me)).await
+    }
+
+    /// Writes the pin of the member `me`. Linkwarden silently drops the other fields.
+    pub async fn pin_as_member(
+        &self,
+        id: LinkId,
+        owner: UserId,
+        fields: &LinkFields,
+        me: UserId,
+    ) -> Result<(), ApiError> {
+        let request = self.request(Method::PUT, &format!("/links/{id}"));
+        self.perform(request.json(&fields.pin_body(id, owner, me)))
+            .await
     }
 
     async fn put_link(&self, id: LinkId, body: &Value) -> Result<Link, ApiError> {
@@ -218,19 +187,12 @@ impl Api {
     }
 
     /// Edits many links. Neither success nor a refusal says which of them changed, so read back.
-    pub async fn update_links(
-        &self,
-        links: &[BulkTarget],
-        edit: &BulkEdit,
-    ) -> Result<(), ApiError> {
-        // Before 2.13.3 ids alone fail, and what is sent is written.
-        let links: Vec<_> = links
-            .iter()
-            .map(|link| link.fields.update_body(link.id, link.owner))
-            .collect();
+    /// Needs 2.13.3.
+    pub async fn update_links(&self, ids: &[LinkId], edit: &BulkEdit) -> Result<(), ApiError> {
+        let links: Vec<_> = ids.iter().map(|id| json!({ "id": id })).collect();
         let body = json!({
             "links": links,
-            "removePreviousTags": edit.replace_tags,
+            "removePreviousTags": false,
             "newData": { "tags": named(&edit.tags), "collectionId": edit.collection },
         });
         self.perform(self.request(Method::PUT, "/links").json(&body))

@@ -66,7 +66,7 @@ pub enum Condition {
 
 /// One page of a search.
 #[derive(Debug, Clone, Default)]
-pub struct LinkPage {
+pub(super) struct LinkPage {
     /// The links, without articles. Under Meilisearch a page can be empty and not the last.
     pub links: Vec<Link>,
     /// Where the next page starts: the last id, or an offset for text under Meilisearch.
@@ -180,7 +180,7 @@ impl Api {
     }
 
     /// The page of links after `cursor`.
-    pub async fn search_page(
+    pub(super) async fn search_page(
         &self,
         filter: &LinkFilter,
         cursor: Option<u32>,
@@ -194,7 +194,7 @@ impl Api {
 
     /// The page of links after `cursor`, with their articles and never through Meilisearch.
     /// An empty page is the end. `None` means that the operator has switched this route off.
-    pub async fn article_page(
+    async fn article_page(
         &self,
         filter: &LinkFilter,
         cursor: Option<LinkId>,

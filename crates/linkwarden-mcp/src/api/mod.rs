@@ -1,12 +1,7 @@
 //! Linkwarden's routes and their quirks. Nothing here knows MCP.
 
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "sync and the new writes are about to use these"
-)]
-
 mod account;
+mod budget;
 mod client;
 mod collections;
 mod error;
@@ -18,7 +13,6 @@ mod links;
 mod meilisearch;
 mod pager;
 mod records;
-mod silence;
 mod storage;
 mod tags;
 mod version;
@@ -28,12 +22,12 @@ pub use collections::CollectionFields;
 pub use error::{ApiError, Record, if_found};
 pub use ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
 pub use import::{Bookmark, Placeholder, is_importable_tag};
-pub use link_writes::{BulkEdit, BulkTarget, HighlightFields, LinkFields, trimmed};
+pub use link_writes::{BulkEdit, HighlightFields, LinkFields, trimmed};
 pub use links::{Condition, LinkFilter, USUAL_PAGE};
 pub use pager::Pager;
 pub use records::{
     Account, ArchiveFormat, ArchiveState, Collection, Feed, Highlight, Link, Member, Tag,
-    TagSettings, WorkerStats,
+    TagSettings,
 };
 pub use storage::check_prefix;
 pub use tags::TagOrder;

@@ -32,6 +32,7 @@ pub struct Pager<T> {
     trail: Vec<u32>,
     seen: HashSet<u32>,
     has_more: bool,
+    /// Known once a full page has come.
     page_size: Option<usize>,
 }
 
@@ -53,25 +54,9 @@ impl<T> Pager<T> {
         }
     }
 
-    /// Starts after these rows, which are given in the list's order. The more there are, the
-    /// shorter the way back if the last ones have been deleted.
-    pub fn after(self, ids: impl IntoIterator<Item = u32>) -> Self {
-        let trail: Vec<_> = ids.into_iter().collect();
-        Self {
-            seen: trail.iter().copied().collect(),
-            trail,
-            ..self
-        }
-    }
-
     /// False once the list is known to have ended.
     pub fn has_more(&self) -> bool {
         self.has_more
-    }
-
-    /// The size of Linkwarden's pages, once a full one has come.
-    pub fn page_size(&self) -> Option<usize> {
-        self.page_size
     }
 
     /// The next rows, which are none only at the end. Dropping the future loses nothing.

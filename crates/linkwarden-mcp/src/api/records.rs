@@ -115,6 +115,9 @@ pub struct Link {
     /// The single-file HTML copy.
     #[serde(default)]
     pub monolith: ArchiveState,
+    /// The thumbnail.
+    #[serde(default)]
+    pub preview: ArchiveState,
     /// Whether an archive was uploaded and not captured by the server. Before 2.12.0 nothing tells.
     #[serde(default, deserialize_with = "or_default")]
     pub client_side: bool,

@@ -25,15 +25,6 @@ pub enum TagOrder {
     LeastUsed = 5,
 }
 
-/// One page of tags.
-#[derive(Debug, Clone)]
-pub struct TagPage {
-    /// The tags, of any owner whose links the account can see.
-    pub tags: Vec<Tag>,
-    /// Where the next page starts.
-    pub next_cursor: Option<TagId>,
-}
-
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum TagList {
@@ -65,26 +56,17 @@ impl Api {
             |tag: &Tag| tag.id.0,
             move |cursor| {
                 let (api, search) = (api.clone(), search.clone());
-                async move {
-                    let page = api.tags_page(&search, order, cursor.map(TagId)).await?;
-                    Ok(Page {
-                        rows: page.tags,
-                        has_more: Some(page.next_cursor.is_some()),
-                    })
-                }
+                async move { api.tags_page(&search, order, cursor).await }
             },
         )
     }
 
-    /// The page after `cursor` of a list that holds at least the tags whose names contain `search`.
-    /// Filter it again: before 2.14.1 `search` is ignored, and before 2.14.0 so is `order`, with
-    /// all tags on one page.
-    pub async fn tags_page(
+    async fn tags_page(
         &self,
         search: &str,
         order: TagOrder,
-        cursor: Option<TagId>,
-    ) -> Result<TagPage, ApiError> {
+        cursor: Option<u32>,
+    ) -> Result<Page<Tag>, ApiError> {
         let mut request = self
             .request(Method::GET, "/tags")
             .query("sort", order as u8);
@@ -103,8 +85,10 @@ impl Api {
             TagList::Whole(tags) => (tags, None),
             TagList::Paged { tags, next_cursor } => (tags, next_cursor),
         };
-        let tags = tags.into_iter().map(Tag::from).collect();
-        Ok(TagPage { tags, next_cursor })
+        Ok(Page {
+            rows: tags.into_iter().map(Tag::from).collect(),
+            has_more: Some(next_cursor.is_some()),
+        })
     }
 
     /// All of [`Api::tags`]. An empty `search` gives every tag.

@@ -13,6 +13,8 @@ impl Version {
     pub const TAG_BATCHES: Self = Self(2, 13, 0);
     /// The first whose export leaves out the articles.
     pub const LEAN_EXPORT: Self = Self(2, 13, 0);
+    /// The first whose bulk edit takes ids alone, and that archives a link again after its URL changed.
+    pub const BULK_BY_ID: Self = Self(2, 13, 3);
     /// Brought `GET /tags/:id` and the worker's statistics.
     pub const TAG_AND_WORKER_READS: Self = Self(2, 14, 0);
     /// The first to answer with an error when a subscription's URL is not a feed.

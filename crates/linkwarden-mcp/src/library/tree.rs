@@ -3,10 +3,13 @@
 //! Linkwarden accepts cycles, and a member can see a child without its parent. A path therefore
 //! starts at the highest visible ancestor, and no walk visits a collection twice.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::fold::caseless;
-use crate::api::{Collection, CollectionId};
+use crate::api::{Collection, CollectionId, UserId};
+
+/// Where Linkwarden puts a link that names no collection.
+pub const UNFILED: &str = "Unorganized";
 
 /// Every collection that the account can see.
 #[derive(Debug, Clone, Default)]
@@ -55,6 +58,46 @@ impl Tree {
             positions,
             children,
         }
+    }
+
+    /// Adds a collection, or replaces the one with its id.
+    pub fn insert(&mut self, collection: Collection) {
+        if self.positions.contains_key(&collection.id) {
+            let mut all = std::mem::take(&mut self.collections);
+            all.retain(|other| other.id != collection.id);
+            *self = Self::new(all);
+        }
+        self.positions.insert(collection.id, self.collections.len());
+        if let Some(parent) = collection.parent_id {
+            self.children.entry(parent).or_default().push(collection.id);
+        }
+        self.collections.push(collection);
+    }
+
+    /// The collection of `owner` directly under `parent` that has this name, if need be in another
+    /// letter case.
+    pub fn child_named(
+        &self,
+        owner: UserId,
+        parent: Option<CollectionId>,
+        name: &str,
+    ) -> Option<&Collection> {
+        let wanted = caseless(name);
+        let siblings = self
+            .collections
+            .iter()
+            .filter(|c| (c.owner_id, c.parent_id) == (owner, parent));
+        siblings
+            .filter(|c| caseless(&c.name) == wanted)
+            .min_by_key(|c| (c.name != name, c.id))
+    }
+
+    /// Who can read a collection's links: its owner, whether anyone can, and its members. Copies of
+    /// a URL with different audiences are not duplicates.
+    pub fn audience(&self, id: CollectionId) -> Option<(UserId, bool, BTreeSet<UserId>)> {
+        let collection = self.get(id)?;
+        let members = collection.members.iter().map(|member| member.user_id);
+        Some((collection.owner_id, collection.is_public, members.collect()))
     }
 
     /// Every collection.

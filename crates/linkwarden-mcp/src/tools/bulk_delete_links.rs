@@ -5,11 +5,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::LinkId;
-use crate::write::{BatchReport, Claim, Plan, Reader, WriteTool, input};
+use crate::write::flow::WriteTool;
+use crate::write::input;
+use crate::write::plan::Plan;
+use crate::write::report::BatchReport;
+use crate::write::session::Session;
 
 pub(crate) struct BulkDeleteLinks;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     #[schemars(length(min = 1, max = 200))]
     link_ids: Vec<LinkId>,
@@ -21,18 +25,13 @@ impl WriteTool for BulkDeleteLinks {
     const SPEC: Spec = Spec::write(
         "bulk_delete_links",
         "Delete many links",
-        "Delete many links with their archives and highlights, with a result for each. There is no \
-         bin. Asks first.",
+        "Delete many links with their archives and highlights, with a result for each. Asks first.",
     )
     .destructive()
     .idempotent();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        Claim::links(input.link_ids.iter().copied())
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        reader
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
+        session
             .plan_deleting(&input::distinct(&input.link_ids))
             .await
     }

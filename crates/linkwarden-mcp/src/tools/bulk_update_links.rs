@@ -5,11 +5,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{CollectionId, LinkId};
-use crate::write::{BatchReport, Claim, Destination, LinkChanges, Plan, Reader, WriteTool, input};
+use crate::write::collection::place::Destination;
+use crate::write::flow::WriteTool;
+use crate::write::input;
+use crate::write::link::edit::{LinkEdit, Target};
+use crate::write::plan::Plan;
+use crate::write::report::BatchReport;
+use crate::write::session::Session;
 
 pub(crate) struct BulkUpdateLinks;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     #[schemars(length(min = 1, max = 200))]
     link_ids: Vec<LinkId>,
@@ -35,13 +41,7 @@ impl WriteTool for BulkUpdateLinks {
     .destructive()
     .idempotent();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        let mut claims = Claim::links(input.link_ids.iter().copied());
-        claims.extend(Claim::tagging(input.tags.iter().flatten()));
-        claims
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let tags = input
             .tags
             .as_deref()
@@ -53,16 +53,16 @@ impl WriteTool for BulkUpdateLinks {
             (None, tags.unwrap_or_default())
         };
         let destination = input.collection_id.map(Destination::Id);
-        let changes = LinkChanges {
+        let changes = LinkEdit {
             tags,
             add_tags,
             destination,
-            ..LinkChanges::default()
+            ..LinkEdit::default()
         }
         .nonempty()?;
         let for_each = input::distinct(&input.link_ids)
             .into_iter()
-            .map(|id| (id, Ok(changes.clone())));
-        reader.plan_changing(for_each.collect()).await
+            .map(|id| Ok((Target::Link(id), changes.clone())));
+        session.plan_editing(&for_each.collect::<Vec<_>>()).await
     }
 }

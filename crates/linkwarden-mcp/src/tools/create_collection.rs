@@ -6,12 +6,16 @@ use serde::Deserialize;
 
 use crate::api::{Collection, CollectionFields, CollectionId};
 use crate::library::fold::caseless;
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, LONG, SHORT};
-use crate::write::{Change, Claim, CollectionReport, Item, Plan, Reader, Ref, Status, WriteTool};
+use crate::write::plan::{Item, Plan};
+use crate::write::report::CollectionReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct CreateCollection;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     /// One name, not a path
     name: String,
@@ -33,42 +37,33 @@ impl WriteTool for CreateCollection {
     )
     .idempotent();
 
-    fn claims(_: &Input) -> Vec<Claim> {
-        vec![Claim::Tree]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let fields = CollectionFields {
             name: input::name("name", &input.name, LONG)?,
             description: input::optional("description", input.description.as_deref(), LONG)?
                 .unwrap_or_default(),
             color: input::optional("color", input.color.as_deref(), SHORT)?.unwrap_or_default(),
+            parent: input.parent_id,
             ..CollectionFields::default()
         };
-        let mut plan = reader.plan().await?;
+        let mut plan = session.plan().await?;
         let owner = input
             .parent_id
             .map_or(Ok(plan.me), |parent| plan.check_may_nest(parent))?;
-        let name = caseless(&fields.name);
-        let is_it = |c: &&Collection| {
-            let is_sibling = c.parent_id == input.parent_id && caseless(&c.name) == name;
-            // A path sent as a name would make a second collection with that path.
-            let has_path = input.parent_id.is_none() && caseless(&plan.tree.path(c.id)) == name;
-            c.owner_id == owner && (is_sibling || has_path)
-        };
-        let namesake = (plan.tree.all().iter())
-            .filter(is_it)
-            .min_by_key(|collection| (collection.name != fields.name, collection.id));
+        // A path sent as a name would make a second collection with that path.
+        let path = Some(caseless(&fields.name)).filter(|_| fields.parent.is_none());
+        let has_path =
+            |c: &&Collection| c.owner_id == owner && Some(caseless(&plan.tree.path(c.id))) == path;
+        let sibling = plan.tree.child_named(owner, fields.parent, &fields.name);
+        let namesake = sibling.or_else(|| plan.tree.all().iter().find(has_path));
         match namesake {
-            Some(existing) => {
-                plan.report(Item::of(existing.id.0, Status::Exists).noting("It was left as it is."))
-            }
+            Some(existing) => plan
+                .items
+                .push(Item::of(existing.id.0, Status::Exists).noting("It was left as it is.")),
             None => {
-                let parent = input.parent_id.map(Ref::Known);
-                plan.report_change(
-                    Item::new(Status::Created),
-                    Change::CreateCollection { fields, parent },
-                );
+                let id = CollectionId(plan.placeholder());
+                let step = plan.create_collection(id, fields);
+                plan.items.push(Item::new(Status::Created).by([step]));
             }
         }
         Ok(plan)

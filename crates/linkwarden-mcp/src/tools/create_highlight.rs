@@ -4,13 +4,18 @@ use mcp_kit::{Spec, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::api::{HighlightFields, LinkId};
+use crate::api::{HighlightFields, HighlightId, LinkId};
+use crate::history::change::{Change, HighlightState, Pair};
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, LONG};
-use crate::write::{Change, Claim, Item, Plan, Reader, Ref, SingleReport, Status, WriteTool};
+use crate::write::plan::{Item, Plan};
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct CreateHighlight;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     link_id: LinkId,
     /// The passage, quoted from the article. It must occur only once
@@ -21,7 +26,7 @@ pub(crate) struct Input {
 }
 
 /// The colours that Linkwarden's reader can show.
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Color {
     Yellow,
@@ -48,31 +53,27 @@ impl WriteTool for CreateHighlight {
     const SPEC: Spec = Spec::write(
         "create_highlight",
         "Highlight a passage",
-        "Highlight a passage of a link's article, so that it shows in Linkwarden's reader. On a \
+        "Highlight a passage of a link's article, so that it shows in Linkwarden's session. On a \
          passage that is highlighted already, sets the colour and adds the comment to any that is \
          there.",
     )
     .idempotent()
     .extra();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        vec![Claim::Link(input.link_id)]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        let link = input.link_id;
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
+        let ids @ [link] = [input.link_id];
         let text = input::name("text", &input.text, LONG)?;
         let comment =
             input::optional("comment", input.comment.as_deref(), LONG)?.unwrap_or_default();
-        let highlights = async { Ok(reader.api.highlights(link).await?) };
-        let (mut plan, quote, highlights) = tokio::try_join!(
-            reader.plan_without_collections(),
-            reader
-                .service
-                .reader
-                .find_quote(&reader.service.api, link, &text),
-            highlights
-        )?;
+        let service = session.service;
+        let reads = async {
+            Ok(tokio::try_join!(
+                session.plan_for(&ids),
+                session.api.highlights(link)
+            )?)
+        };
+        let ((mut plan, highlights), quote) =
+            tokio::try_join!(reads, service.reader.find_quote(&service.api, link, &text))?;
         let range = (quote.start as i64, quote.end as i64);
         let existing = highlights
             .iter()
@@ -104,13 +105,11 @@ impl WriteTool for CreateHighlight {
         let item = existing.map_or(Item::new(Status::Created), |highlight| {
             Item::of(highlight.id.0, Status::Updated)
         });
+        let id = existing.map_or_else(|| HighlightId(plan.placeholder()), |highlight| highlight.id);
+        let state = |fields| HighlightState { link, fields };
         plan.report_change(
             item,
-            Change::PutHighlight {
-                link: Ref::Known(link),
-                before,
-                fields,
-            },
+            Change::Highlight(Pair::new(id, before.map(state), Some(state(fields)))),
         );
         Ok(plan)
     }

@@ -1,15 +1,23 @@
 //! `create_link`.
 
+use std::collections::BTreeSet;
+
 use mcp_kit::{Spec, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::CollectionId;
-use crate::write::{Claim, Destination, LinkReport, NewLink, Plan, Reader, WriteTool};
+use crate::library::duplicates::UrlKey;
+use crate::write::collection::place::Destination;
+use crate::write::flow::WriteTool;
+use crate::write::link::create::{NewLink, key_of};
+use crate::write::plan::Plan;
+use crate::write::report::LinkReport;
+use crate::write::session::Session;
 
 pub(crate) struct CreateLink;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     /// http or https
     url: String,
@@ -40,14 +48,11 @@ impl WriteTool for CreateLink {
     .open_world()
     .essential();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        Claim::url(&input.url)
-            .into_iter()
-            .chain(Claim::tagging(&input.tags))
-            .collect()
+    fn saves(input: &Input) -> Option<BTreeSet<UrlKey>> {
+        Some(key_of(&input.url).into_iter().collect())
     }
 
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let destination =
             Destination::given(input.collection_id, input.collection_name.as_deref())?;
         let link = NewLink::new(
@@ -58,9 +63,9 @@ impl WriteTool for CreateLink {
             &input.tags,
         )?;
         if input.allow_duplicate {
-            reader.plan_saving_again(link).await
+            session.plan_saving_again(link).await
         } else {
-            reader.plan_saving(vec![Ok(link)]).await
+            session.plan_saving(vec![Ok(link)]).await
         }
     }
 }

@@ -4,15 +4,19 @@ use mcp_kit::{Spec, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::api::CollectionId;
+use crate::api::{CollectionId, FeedId};
+use crate::history::change::{Change, FeedState, Pair};
+use crate::write::collection::place::Destination;
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, SHORT};
-use crate::write::{
-    Change, Claim, Destination, Item, Plan, Reader, SingleReport, Status, WriteTool,
-};
+use crate::write::plan::{Item, Plan};
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct CreateRssSubscription;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     /// Unique, at most 50 characters
     name: String,
@@ -34,11 +38,7 @@ impl WriteTool for CreateRssSubscription {
     )
     .open_world();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        vec![Claim::FeedName(input.name.trim().to_owned())]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let (name, url) = (
             input::name("name", &input.name, SHORT)?,
             input::url(&input.url)?,
@@ -46,8 +46,8 @@ impl WriteTool for CreateRssSubscription {
         let destination =
             Destination::given(input.collection_id, input.collection_name.as_deref())?;
         // Subscribing goes by the version, which is remembered from here.
-        let version = async { Ok(reader.api.version().await?) };
-        let (mut plan, feeds, _) = tokio::try_join!(reader.plan(), reader.feeds(), version)?;
+        let (mut plan, feeds, _) =
+            tokio::try_join!(session.plan(), session.api.feeds(), session.api.version())?;
         if let Some(feed) = feeds.iter().find(|feed| feed.name == name) {
             return Err(ToolError::new(format!(
                 "RSS subscription {} has that name already. Choose another `name`.",
@@ -56,15 +56,16 @@ impl WriteTool for CreateRssSubscription {
         }
         let (collection, _) = plan.place(&destination.unwrap_or(Destination::Unfiled))?;
         let item = Item::new(Status::Created).named(&name);
-        let step = plan.push_after(
-            Change::CreateFeed {
+        let (id, state) = (
+            FeedId(plan.placeholder()),
+            FeedState {
                 name,
                 url,
                 collection,
+                last_build_date: None,
             },
-            collection.maker().into_iter().collect(),
         );
-        plan.report(item.by([step]));
+        plan.report_change(item, Change::Feed(Pair::created(id, state)));
         Ok(plan)
     }
 }

@@ -8,12 +8,16 @@ use serde::Deserialize;
 
 use crate::api::TagSettings;
 use crate::library::fold::caseless;
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, SHORT};
-use crate::write::{BatchReport, Claim, Item, Plan, Problem, Reader, Status, WriteTool};
+use crate::write::plan::{Item, Plan};
+use crate::write::report::BatchReport;
+use crate::write::session::Session;
+use crate::write::status::{Problem, Status};
 
 pub(crate) struct CreateTags;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     #[schemars(length(min = 1, max = 50))]
     names: Vec<String>,
@@ -83,7 +87,7 @@ impl Input {
         );
         // Models send null as a placeholder.
         if clears {
-            plan.ask();
+            plan.must_ask = true;
         }
         let (name, status) = match existing {
             None => (name, Status::Created),
@@ -112,24 +116,16 @@ impl WriteTool for CreateTags {
     .destructive()
     .idempotent();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        input
-            .names
-            .iter()
-            .map(|name| Claim::TagName(caseless(name)))
-            .collect()
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let (mut plan, tags) = tokio::try_join!(
-            reader.plan_without_collections(),
-            reader.tags_named(&input.names)
+            session.plan_without_collections(),
+            session.tags_named(&input.names)
         )?;
         plan.know_tags(tags);
         let mut planned = HashSet::new();
         for name in &input.names {
             let item = input.plan_tag(&mut plan, name, &mut planned);
-            plan.report(
+            plan.items.push(
                 item.unwrap_or_else(|problem| {
                     Item::new(Status::Created).named(name).failing(problem)
                 }),

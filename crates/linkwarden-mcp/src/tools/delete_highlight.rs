@@ -5,11 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{HighlightId, LinkId};
-use crate::write::{Change, Claim, Item, Plan, Reader, SingleReport, Status, WriteTool};
+use crate::history::change::{Change, HighlightState, Pair};
+use crate::write::flow::WriteTool;
+use crate::write::plan::{Item, Plan};
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct DeleteHighlight;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     link_id: LinkId,
     /// From get_link
@@ -28,25 +33,18 @@ impl WriteTool for DeleteHighlight {
     .idempotent()
     .extra();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        vec![Claim::Link(input.link_id)]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        let (link, id) = (input.link_id, input.highlight_id);
-        let (mut plan, highlights) = tokio::try_join!(reader.plan_without_collections(), async {
-            Ok(reader.api.highlights(link).await?)
-        })?;
-        let highlight = highlights.into_iter().find(|highlight| highlight.id == id);
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
+        let (ids @ [link], id) = ([input.link_id], input.highlight_id);
+        let (mut plan, highlights) =
+            tokio::try_join!(session.plan_for(&ids), session.api.highlights(link))?;
+        let highlight = highlights.iter().find(|highlight| highlight.id == id);
         let highlight = highlight.ok_or_else(|| {
             ToolError::new(format!(
                 "Highlight {id} was not found on link {link}. Check both ids."
             ))
         })?;
-        plan.report_change(
-            Item::of(id.0, Status::Deleted),
-            Change::DeleteHighlight { link, highlight },
-        );
+        let change = Change::Highlight(Pair::deleted(id, HighlightState::of(link, highlight)));
+        plan.report_change(Item::of(id.0, Status::Deleted), change);
         Ok(plan)
     }
 }

@@ -5,11 +5,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::LinkId;
-use crate::write::{Claim, Plan, Reader, SingleReport, WriteTool};
+use crate::write::flow::WriteTool;
+use crate::write::plan::Plan;
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
 
 pub(crate) struct DeleteLink;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     link_id: LinkId,
 }
@@ -20,17 +23,13 @@ impl WriteTool for DeleteLink {
     const SPEC: Spec = Spec::write(
         "delete_link",
         "Delete a link",
-        "Delete a link with its archives and highlights. There is no bin. Asks first.",
+        "Delete a link with its archives and highlights. Asks first.",
     )
     .destructive()
     .idempotent()
     .essential();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        vec![Claim::Link(input.link_id)]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        reader.plan_deleting(&[input.link_id]).await
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
+        session.plan_deleting(&[input.link_id]).await
     }
 }

@@ -5,11 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::FeedId;
-use crate::write::{Change, Claim, Item, Plan, Reader, SingleReport, Status, WriteTool};
+use crate::history::change::{Change, FeedState, Pair};
+use crate::write::flow::WriteTool;
+use crate::write::plan::{Item, Plan};
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct DeleteRssSubscription;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     rss_subscription_id: FeedId,
 }
@@ -25,14 +30,10 @@ impl WriteTool for DeleteRssSubscription {
     .destructive()
     .idempotent();
 
-    fn claims(_: &Input) -> Vec<Claim> {
-        Vec::new()
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let id = input.rss_subscription_id;
         let (mut plan, feeds) =
-            tokio::try_join!(reader.plan_without_collections(), reader.feeds())?;
+            tokio::try_join!(session.plan_without_collections(), session.api.feeds())?;
         let feed = feeds.into_iter().find(|feed| feed.id == id);
         let feed = feed.ok_or_else(|| {
             ToolError::new(format!(
@@ -41,7 +42,7 @@ impl WriteTool for DeleteRssSubscription {
         })?;
         plan.report_change(
             Item::of(id.0, Status::Deleted).named(&feed.name),
-            Change::DeleteFeed(feed),
+            Change::Feed(Pair::deleted(id, FeedState::of(&feed))),
         );
         Ok(plan)
     }

@@ -5,11 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::TagId;
-use crate::write::{BatchReport, Claim, Item, Plan, Reader, Status, WriteTool, input};
+use crate::write::flow::WriteTool;
+use crate::write::input;
+use crate::write::plan::{Item, Plan};
+use crate::write::report::BatchReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct DeleteTags;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     #[schemars(length(min = 1, max = 50))]
     tag_ids: Vec<TagId>,
@@ -26,17 +31,15 @@ impl WriteTool for DeleteTags {
     .destructive()
     .idempotent();
 
-    fn claims(_: &Input) -> Vec<Claim> {
-        vec![Claim::Tags]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let ids = input::distinct(&input.tag_ids);
-        let (mut plan, tags) = tokio::try_join!(reader.plan(), reader.tags(&ids))?;
+        let (mut plan, tags) = session.plan_for_tags(&ids).await?;
         for id in ids {
             match plan.own_among(&tags, id) {
-                Ok(tag) => plan.delete_tag(tag),
-                Err(problem) => plan.report(Item::of(id.0, Status::Deleted).failing(problem)),
+                Ok(tag) => plan.delete_tag(&tag),
+                Err(problem) => plan
+                    .items
+                    .push(Item::of(id.0, Status::Deleted).failing(problem)),
             }
         }
         Ok(plan)

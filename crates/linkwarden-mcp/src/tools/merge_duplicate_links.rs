@@ -1,37 +1,42 @@
 //! `merge_duplicate_links`.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use mcp_kit::{Spec, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::api::{Highlight, Link, LinkId};
+use crate::api::{Link, LinkFields, LinkId};
 use crate::library::duplicates::UrlKey;
 use crate::library::fold::caseless;
+use crate::write::files::holds_upload;
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, LONG};
-use crate::write::{
-    BatchReport, Change, Claim, Item, Plan, Problem, Reader, Right, Status, WriteTool, found,
-    holds_upload,
-};
+use crate::write::plan::{Item, Plan, Right};
+use crate::write::report::BatchReport;
+use crate::write::session::Session;
+use crate::write::stake::{Kind, Stake};
+use crate::write::status::{Problem, Status};
 
 const MOST_LINKS: usize = 200;
 
 pub(crate) struct MergeDuplicateLinks;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     /// At most 200 links in all
     #[schemars(length(min = 1, max = 100))]
     groups: Vec<Group>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 struct Group {
     /// Copies of one URL
     #[schemars(length(max = 200))]
     link_ids: Vec<LinkId>,
+    /// The copy to keep, in place of the usual choice
+    keep: Option<LinkId>,
 }
 
 impl Input {
@@ -50,19 +55,15 @@ impl WriteTool for MergeDuplicateLinks {
         "merge_duplicate_links",
         "Merge duplicate links",
         "Reduce each group of duplicates to one link: the copy with highlights, else the best \
-         archived, else the oldest. It gets the others' tags, pin and descriptions, and they are \
-         deleted. Skips a group that is not duplicates, has highlights on several copies, or would \
-         lose an uploaded file. Asks first.",
+         archived, else the oldest. It gets the others' tags, pin and descriptions, and a title and \
+         collection if it lacks them. Skips a group that is not duplicates, differs in who can read \
+         it, or would lose highlights or an upload. Asks first.",
     )
     .destructive()
     .idempotent()
     .extra();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        Claim::links(input.ids().into_iter().take(MOST_LINKS))
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let ids = input.ids();
         if ids.len() > MOST_LINKS {
             return Err(ToolError::argument(format!(
@@ -70,9 +71,18 @@ impl WriteTool for MergeDuplicateLinks {
                 ids.len()
             )));
         }
-        let (mut plan, links, highlights) =
-            tokio::try_join!(reader.plan(), reader.links(&ids), reader.highlights(&ids))?;
-        plan.know_tags(links.values().flat_map(|link| link.tags.clone()));
+        let (mut plan, highlights, feeds) = tokio::try_join!(
+            session.plan_for(&ids),
+            session.highlights(&ids),
+            session.api.feeds()
+        )?;
+        plan.highlights = highlights;
+        let tags: Vec<_> = plan
+            .links
+            .values()
+            .flat_map(|link| link.tags.clone())
+            .collect();
+        plan.know_tags(tags);
         let mut taken = HashSet::new();
         for group in &input.groups {
             let ids = input::distinct(&group.link_ids);
@@ -80,95 +90,88 @@ impl WriteTool for MergeDuplicateLinks {
                 Some(id) => Err(Problem::invalid(format!(
                     "Link {id} is in an earlier group too. Put all its copies in one."
                 ))),
-                None => ids
-                    .iter()
-                    .map(|id| found(&links, *id))
-                    .collect::<Result<_, _>>()
-                    .and_then(|copies| merge(&mut plan, copies, &highlights)),
+                None => choose(&plan, &ids, group.keep)
+                    .and_then(|(kept, others)| merge(&mut plan, &kept, &others)),
             };
-            plan.report(planned.unwrap_or_else(|problem| {
-                Item {
-                    id: ids.first().map(|id| id.0),
-                    ..Item::new(Status::Merged)
-                }
-                .failing(problem)
-            }));
+            let item = Item {
+                id: ids.first().map(|id| id.0),
+                ..Item::new(Status::Merged)
+            };
+            plan.items
+                .push(planned.unwrap_or_else(|problem| item.failing(problem)));
             taken.extend(ids);
         }
+        session.warn_of_stranded_files(&mut plan, &feeds).await?;
         Ok(plan)
     }
 }
 
-fn skipped(message: impl Into<String>) -> Problem {
-    Problem {
-        status: Status::Skipped,
-        message: message.into(),
-    }
-}
-
 /// The copy to keep, and the others.
-fn choose<'a>(
-    mut copies: Vec<&'a Link>,
-    highlights: &HashMap<LinkId, Vec<Highlight>>,
-) -> Result<(&'a Link, Vec<&'a Link>), Problem> {
+fn choose(plan: &Plan, ids: &[LinkId], keep: Option<LinkId>) -> Result<(Link, Vec<Link>), Problem> {
+    if keep.is_some_and(|keep| !ids.contains(&keep)) {
+        return Err(Problem::invalid(
+            "`keep` must be one of the group's `link_ids`.",
+        ));
+    }
+    let mut copies = ids
+        .iter()
+        .map(|id| plan.link(*id).cloned())
+        .collect::<Result<Vec<_>, _>>()?;
     let is_marked = |link: &Link| {
-        highlights
+        plan.highlights
             .get(&link.id)
-            .is_some_and(|highlights| !highlights.is_empty())
-    };
-    let stored = |link: &Link| {
-        link.archives()
-            .iter()
-            .filter(|state| state.is_stored())
-            .count()
+            .is_some_and(|all| !all.is_empty())
     };
     copies.sort_by_key(|link| {
-        (
-            Reverse((is_marked(link), stored(link))),
-            link.saved(),
-            link.id,
-        )
+        let stored = link
+            .archives()
+            .into_iter()
+            .filter(|state| state.is_stored())
+            .count();
+        let merits = (
+            Some(link.id) == keep,
+            is_marked(link),
+            holds_upload(link),
+            stored,
+        );
+        (Reverse(merits), link.saved(), link.id)
     });
-    let Some((keeper, others)) = copies
+    let Some((kept, others)) = copies
         .split_first()
         .filter(|(_, others)| !others.is_empty())
     else {
         return Err(Problem::invalid("A group needs at least two links."));
     };
     let key = |link: &Link| link.url.as_deref().and_then(UrlKey::new);
+    let audience = |link: &Link| plan.tree.audience(link.collection_id);
     for other in others {
-        if key(other).is_none() || key(other) != key(keeper) {
-            return Err(skipped(format!(
-                "Links {} and {} are not duplicates: their URLs differ.",
-                keeper.id, other.id
-            )));
-        }
-        if is_marked(other) {
-            return Err(skipped(format!(
-                "Links {} and {} both have highlights, which cannot be moved.",
-                keeper.id, other.id
-            )));
-        }
-        if holds_upload(other) {
-            return Err(skipped(format!(
-                "Link {} holds an uploaded file, which would be lost.",
-                other.id
-            )));
-        }
+        let (a, b) = (kept.id, other.id);
+        let reason = if key(other).is_none() || key(other) != key(kept) {
+            format!("Links {a} and {b} are not duplicates: their URLs differ.")
+        } else if audience(other) != audience(kept) {
+            format!(
+                "Links {a} and {b} are not duplicates: different people own them or can read them."
+            )
+        } else if is_marked(other) {
+            format!("Link {b} has highlights, which cannot be moved to link {a}.")
+        } else if holds_upload(other) {
+            format!("Link {b} may hold an uploaded file, which would be lost.")
+        } else {
+            plan.check_right(other.collection_id, Right::Delete)?;
+            continue;
+        };
+        return Err(Problem::new(Status::Skipped, reason));
     }
-    Ok((keeper, others.to_vec()))
+    Ok((kept.clone(), others.to_vec()))
 }
 
-fn merge(
-    plan: &mut Plan,
-    copies: Vec<&Link>,
-    highlights: &HashMap<LinkId, Vec<Highlight>>,
-) -> Result<Item, Problem> {
-    let (keeper, others) = choose(copies, highlights)?;
-    let mut fields = plan.planned_fields(keeper);
-    let mut shares_notes = false;
-    for other in &others {
-        plan.check_right(other.collection_id, Right::Delete)?;
+fn merge(plan: &mut Plan, kept: &Link, others: &[Link]) -> Result<Item, Problem> {
+    let mut fields = LinkFields::of(kept);
+    // Linkwarden names a page without a title by its URL.
+    let is_title = |name: &str| {
+        !name.trim().is_empty() && UrlKey::new(name) != kept.url.as_deref().and_then(UrlKey::new)
+    };
+    for other in others {
         for tag in &other.tags {
             if fields
                 .tags
@@ -179,37 +182,31 @@ fn merge(
             }
         }
         fields.pinned |= other.pinned;
-        if fields.name.is_empty() {
+        if !is_title(&fields.name) && is_title(&other.name) {
             fields.name = other.name.clone();
         }
+        if plan.is_unfiled(fields.collection) && !plan.is_unfiled(other.collection_id) {
+            fields.collection = other.collection_id;
+        }
         if !fields.description.contains(other.description.trim()) {
-            fields.description = format!("{}\n\n{}", fields.description, other.description.trim())
-                .trim()
-                .to_owned();
-            shares_notes |= other.collection_id != keeper.collection_id;
+            let both = format!("{}\n\n{}", fields.description, other.description.trim());
+            fields.description = both.trim().to_owned();
         }
     }
-    input::text("description", &fields.description, LONG)
-        .map_err(|_| skipped("The descriptions together are longer than Linkwarden allows."))?;
-    let home = plan.collection(keeper.collection_id)?;
-    let shares_notes = shares_notes && (home.is_public || !home.members.is_empty());
-    let enriched = plan.set_fields(keeper, fields)?;
-    plan.keep_copy(keeper, shares_notes);
-    let delete = |link: &&Link| {
-        plan.push_after(
-            Change::DeleteLink {
-                link: (*link).clone(),
-                highlights: Some(Vec::new()),
-            },
-            vec![enriched],
-        )
-    };
-    let steps: Vec<_> = [enriched]
-        .into_iter()
-        .chain(others.iter().map(delete))
-        .collect();
+    if input::text("description", &fields.description, LONG).is_err() {
+        let reason = "The descriptions together are longer than Linkwarden allows.";
+        return Err(Problem::new(Status::Skipped, reason));
+    }
+    let enriched = plan.set_fields(kept.id, fields)?;
+    plan.extra_stakes.push(Stake::on_link(Kind::KeepCopy, kept));
     let deleted: Vec<_> = others.iter().map(|link| link.id.0).collect();
-    Ok(Item::of(keeper.id.0, Status::Merged)
+    let mut item = Item::of(kept.id.0, Status::Merged)
         .noting(format!("Kept, in place of {deleted:?}."))
-        .by(steps))
+        .by([enriched]);
+    for other in others {
+        let deletion = plan.delete_link(other.id)?;
+        plan.require(deletion, [enriched]);
+        item.steps.push(deletion);
+    }
+    Ok(item)
 }

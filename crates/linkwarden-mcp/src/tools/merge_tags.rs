@@ -5,12 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::TagId;
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, SHORT};
-use crate::write::{Claim, Plan, Reader, SingleReport, TagMerge, WriteTool};
+use crate::write::plan::Plan;
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
+use crate::write::tag::merge::TagMerge;
 
 pub(crate) struct MergeTags;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     #[schemars(length(min = 1, max = 50))]
     tag_ids: Vec<TagId>,
@@ -29,15 +33,11 @@ impl WriteTool for MergeTags {
     )
     .destructive();
 
-    fn claims(_: &Input) -> Vec<Claim> {
-        vec![Claim::Tags]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let names = [input::name("new_name", &input.new_name, SHORT)?];
         let ids = input::distinct(&input.tag_ids);
-        let (mut plan, found, namesakes) =
-            tokio::try_join!(reader.plan(), reader.tags(&ids), reader.tags_named(&names))?;
+        let ((mut plan, found), namesakes) =
+            tokio::try_join!(session.plan_for_tags(&ids), session.tags_named(&names))?;
         let [into] = names;
         let tags = ids
             .into_iter()
@@ -49,7 +49,7 @@ impl WriteTool for MergeTags {
             .filter(|tag| tag.name != into && !input.tag_ids.contains(&tag.id))
             .map(|tag| format!("Tag {} is spelt almost alike, and was not merged.", tag.id));
         let merge = TagMerge { tags, into, note };
-        reader.plan_merges(&mut plan, vec![merge]).await?;
+        session.plan_merges(&mut plan, vec![merge]).await?;
         Ok(plan)
     }
 }

@@ -22,6 +22,7 @@ mod get_link;
 mod get_link_content;
 mod get_tag;
 mod get_worker_stats;
+mod list_changes;
 mod list_collections;
 mod list_rss_subscriptions;
 mod list_tags;
@@ -34,13 +35,13 @@ mod represerve_link;
 mod save_links;
 mod search_links;
 mod set_link_pinned;
-mod undo_change;
+pub(crate) mod undo_change;
 mod update_collection;
 mod update_link;
 
 use mcp_kit::Catalogue;
 
-use crate::write::{Guarded, Unguarded};
+use crate::write::flow::{Guarded, Unguarded};
 use crate::{Linkwarden, prompts};
 
 /// Every tool, in the order in which clients list them.
@@ -85,6 +86,7 @@ pub(crate) fn catalogue() -> Catalogue<Linkwarden> {
         // Extra
         .tool::<audit_library::AuditLibrary>()
         .tool::<export_links::ExportLinks>()
+        .tool::<list_changes::ListChanges>()
         .tool::<Unguarded<save_links::SaveLinks>>()
         .guarded::<Guarded<organize_links::OrganizeLinks>>()
         .guarded::<Guarded<organize_tags::OrganizeTags>>()
@@ -93,4 +95,6 @@ pub(crate) fn catalogue() -> Catalogue<Linkwarden> {
         .guarded::<Guarded<delete_highlight::DeleteHighlight>>()
         .guarded::<Guarded<undo_change::UndoChange>>()
         .command::<crate::commands::sync::SyncCommand>()
+        .command::<crate::commands::undo::Undo>()
+        .command::<crate::commands::forget::Forget>()
 }

@@ -7,12 +7,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{Tag, TagId};
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, SHORT};
-use crate::write::{BatchReport, Claim, Item, Plan, Problem, Reader, Status, TagMerge, WriteTool};
+use crate::write::plan::{Item, Plan};
+use crate::write::report::BatchReport;
+use crate::write::session::Session;
+use crate::write::status::{Problem, Status};
+use crate::write::tag::merge::TagMerge;
 
 pub(crate) struct OrganizeTags;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     /// One name in `from` and a new name in `into` is a rename
     #[serde(default)]
@@ -23,11 +28,11 @@ pub(crate) struct Input {
     #[schemars(length(max = 10000))]
     delete: Vec<String>,
     /// Also delete every tag that is on at most this many links and in no merge; 0 deletes the unused
-    #[schemars(range(min = 0, max = i32::MAX))]
+    #[schemars(range(min = 0, max = i32::MAX), transform = mcp_kit::empty_counts)]
     delete_max_links: Option<u32>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 struct Merge {
     /// Tag names
     #[schemars(length(min = 1, max = 200))]
@@ -50,14 +55,10 @@ impl WriteTool for OrganizeTags {
     .idempotent()
     .extra();
 
-    fn claims(_: &Input) -> Vec<Claim> {
-        vec![Claim::Tags]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         if input.merges.is_empty() && input.delete.is_empty() && input.delete_max_links.is_none() {
             return Err(ToolError::argument(
-                "Give `merges`, `delete` or `delete_max_links`.",
+                "Give `merges`, `delete` or `delete_max_links`. A 0 counts only if the unused arguments are left out.",
             ));
         }
         let in_merges = input
@@ -67,25 +68,26 @@ impl WriteTool for OrganizeTags {
         let names: Vec<_> = in_merges.chain(&input.delete).cloned().collect();
         let tags = async {
             match input.delete_max_links {
-                Some(_) => Ok(reader.api.all_tags("").await?),
-                None => reader.tags_named(&names).await,
+                Some(_) => session.api.all_tags("").await,
+                None => session.tags_named(&names).await,
             }
         };
-        let (mut plan, tags) = tokio::try_join!(reader.plan(), tags)?;
+        let (mut plan, tags, _) = tokio::try_join!(session.plan(), tags, session.api.version())?;
         plan.know_tags(tags.iter().cloned());
 
         let mut fates = Fates::default();
         let merges = resolve_merges(&plan, &input.merges, &mut fates)?;
-        reader.plan_merges(&mut plan, merges).await?;
+        session.plan_merges(&mut plan, merges).await?;
         for name in &input.delete {
             match plan.resolve_tag(name)?.cloned() {
-                Some(tag) if fates.assign(&tag, None)? => plan.delete_tag(tag),
+                Some(tag) if fates.assign(&tag, None)? => plan.delete_tag(&tag),
                 Some(_) => {}
-                None => plan.report(
-                    Item::new(Status::Deleted)
-                        .named(name)
-                        .failing(Problem::missing("This account has no such tag.")),
-                ),
+                None => plan
+                    .items
+                    .push(Item::new(Status::Deleted).named(name).failing(Problem::new(
+                        Status::NotFound,
+                        "This account has no such tag.",
+                    ))),
             }
         }
         for tag in tags {
@@ -93,7 +95,7 @@ impl WriteTool for OrganizeTags {
                 .delete_max_links
                 .is_some_and(|most| tag.link_count <= most);
             if is_rare && tag.owner_id == plan.me && !fates.0.contains_key(&tag.id) {
-                plan.delete_tag(tag);
+                plan.delete_tag(&tag);
             }
         }
         Ok(plan)

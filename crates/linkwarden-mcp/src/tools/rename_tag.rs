@@ -5,12 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::TagId;
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, SHORT};
-use crate::write::{Change, Claim, Item, Plan, Reader, SingleReport, Status, WriteTool};
+use crate::write::plan::{Item, Plan};
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct RenameTag;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     tag_id: TagId,
     name: String,
@@ -27,17 +31,13 @@ impl WriteTool for RenameTag {
     .destructive()
     .idempotent();
 
-    fn claims(_: &Input) -> Vec<Claim> {
-        vec![Claim::Tags]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let names = [input::name("name", &input.name, SHORT)?];
         let ids = [input.tag_id];
         let (mut plan, tags, namesakes) = tokio::try_join!(
-            reader.plan_without_collections(),
-            reader.tags(&ids),
-            reader.tags_named(&names)
+            session.plan_without_collections(),
+            session.tags(&ids),
+            session.tags_named(&names)
         )?;
         let [name] = names;
         let tag = plan.own_among(&tags, input.tag_id)?;
@@ -48,10 +48,9 @@ impl WriteTool for RenameTag {
                 other.id
             )));
         }
-        plan.report_change(
-            Item::of(tag.id.0, Status::Renamed).named(&name),
-            Change::RenameTag { tag, name },
-        );
+        let step = plan.rename_tag(&tag, &name);
+        plan.items
+            .push(Item::of(tag.id.0, Status::Renamed).named(&name).by([step]));
         Ok(plan)
     }
 }

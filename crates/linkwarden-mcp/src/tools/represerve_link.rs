@@ -5,11 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::LinkId;
-use crate::write::{Change, Claim, Item, Plan, Reader, Right, SingleReport, Status, WriteTool};
+use crate::write::files::QUEUED;
+use crate::write::flow::WriteTool;
+use crate::write::plan::{Item, Plan, Right};
+use crate::write::report::SingleReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct RepreserveLink;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     link_id: LinkId,
 }
@@ -21,21 +26,17 @@ impl WriteTool for RepreserveLink {
         "represerve_link",
         "Archive a link again",
         "Archive a link's page anew, in the background. Its present archives are deleted first, so \
-         if the page has gone, the only copy is lost. Asks first.",
+         if the page has gone, none are made. Asks first.",
     )
     .destructive()
     .open_world();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        vec![Claim::Link(input.link_id)]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        let (mut plan, link) = tokio::try_join!(reader.plan(), reader.link(input.link_id))?;
-        plan.check_rearchiving(&link, Right::Update)?;
-        let item = Item::of(link.id.0, Status::Queued)
-            .noting("The old archives are deleted. Linkwarden makes new ones in the background.");
-        plan.report_change(item, Change::Rearchive(link));
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
+        let id = input.link_id;
+        let mut plan = session.plan_for(&[id]).await?;
+        let step = plan.delete_archives(id, Right::Update)?;
+        plan.items
+            .push(Item::of(id.0, Status::Queued).noting(QUEUED).by([step]));
         Ok(plan)
     }
 }

@@ -5,11 +5,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{LinkFields, LinkId};
-use crate::write::{Claim, Item, LinkReport, Plan, Reader, Status, WriteTool};
+use crate::write::flow::WriteTool;
+use crate::write::plan::{Item, Plan};
+use crate::write::report::LinkReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct SetLinkPinned;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     link_id: LinkId,
     pinned: bool,
@@ -25,20 +29,15 @@ impl WriteTool for SetLinkPinned {
     )
     .idempotent();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        vec![Claim::Link(input.link_id)]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        let (mut plan, link) = tokio::try_join!(reader.plan(), reader.link(input.link_id))?;
-        let step = plan.set_fields(
-            &link,
-            LinkFields {
-                pinned: input.pinned,
-                ..plan.planned_fields(&link)
-            },
-        )?;
-        plan.report(Item::of(link.id.0, Status::Updated).by([step]));
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
+        let id = input.link_id;
+        let mut plan = session.plan_for(&[id]).await?;
+        let fields = LinkFields {
+            pinned: input.pinned,
+            ..plan.planned_fields(id)?
+        };
+        let step = plan.set_fields(id, fields)?;
+        plan.items.push(Item::of(id.0, Status::Updated).by([step]));
         Ok(plan)
     }
 }

@@ -5,18 +5,22 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{CollectionFields, CollectionId};
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, LONG, SHORT};
-use crate::write::{Claim, CollectionReport, Item, Plan, Problem, Reader, Status, WriteTool};
+use crate::write::plan::{Item, Plan};
+use crate::write::report::CollectionReport;
+use crate::write::session::Session;
+use crate::write::status::{Problem, Status};
 
 pub(crate) struct UpdateCollection;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     collection_id: CollectionId,
     name: Option<String>,
     description: Option<String>,
     /// Move it under this collection; 0 moves it to the top level
-    #[schemars(range(min = 0, max = i32::MAX))]
+    #[schemars(range(min = 0, max = i32::MAX), transform = mcp_kit::empty_counts)]
     parent_id: Option<u32>,
     /// Whether anyone on the web can read it
     is_public: Option<bool>,
@@ -36,11 +40,7 @@ impl WriteTool for UpdateCollection {
     .destructive()
     .idempotent();
 
-    fn claims(_: &Input) -> Vec<Claim> {
-        vec![Claim::Tree]
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
         let name = input::optional("name", input.name.as_deref(), LONG)?;
         let description = input::optional("description", input.description.as_deref(), LONG)?;
         let color = input::optional("color", input.color.as_deref(), SHORT)?;
@@ -52,7 +52,7 @@ impl WriteTool for UpdateCollection {
         {
             return Err(Problem::no_change().into());
         }
-        let mut plan = reader.plan().await?;
+        let mut plan = session.plan().await?;
         let before = CollectionFields::of(plan.collection(input.collection_id)?);
         let fields = CollectionFields {
             name: name.unwrap_or(before.name),
@@ -66,10 +66,12 @@ impl WriteTool for UpdateCollection {
         };
         // Models send 0 as a placeholder.
         if fields.parent.is_none() && before.parent.is_some() {
-            plan.ask();
+            plan.must_ask = true;
         }
+        plan.check_path_is_free(input.collection_id, &fields)?;
         let step = plan.update_collection(input.collection_id, fields)?;
-        plan.report(Item::of(input.collection_id.0, Status::Updated).by([step]));
+        plan.items
+            .push(Item::of(input.collection_id.0, Status::Updated).by([step]));
         Ok(plan)
     }
 }

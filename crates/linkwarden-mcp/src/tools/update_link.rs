@@ -5,14 +5,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::api::{CollectionId, LinkId};
+use crate::write::collection::place::Destination;
+use crate::write::flow::WriteTool;
 use crate::write::input::{self, LONG};
-use crate::write::{
-    Claim, Destination, Item, LinkChanges, LinkReport, Plan, Reader, Status, WriteTool,
-};
+use crate::write::link::edit::LinkEdit;
+use crate::write::plan::{Item, Plan};
+use crate::write::report::LinkReport;
+use crate::write::session::Session;
+use crate::write::status::Status;
 
 pub(crate) struct UpdateLink;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     link_id: LinkId,
     name: Option<String>,
@@ -49,18 +53,8 @@ impl WriteTool for UpdateLink {
     .open_world()
     .essential();
 
-    fn claims(input: &Input) -> Vec<Claim> {
-        [Claim::Link(input.link_id)]
-            .into_iter()
-            .chain(input.url.as_deref().and_then(Claim::url))
-            .chain(Claim::tagging(
-                input.tags.iter().flatten().chain(&input.add_tags),
-            ))
-            .collect()
-    }
-
-    async fn plan(reader: &Reader<'_>, input: &Input) -> Result<Plan, ToolError> {
-        let mut changes = LinkChanges {
+    async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
+        let mut changes = LinkEdit {
             name: input::optional("name", input.name.as_deref(), LONG)?,
             url: input::optional("url", input.url.as_deref(), LONG)?,
             description: input
@@ -78,29 +72,23 @@ impl WriteTool for UpdateLink {
             remove_tags: input::tags("remove_tags", &input.remove_tags)?,
         }
         .nonempty()?;
-        let tag_names = changes.tag_names();
-        let (mut plan, link, tags, feeds) = tokio::try_join!(
-            reader.plan(),
-            reader.link(input.link_id),
-            reader.tags_named(&tag_names),
-            reader.feeds_if(changes.destination.is_some())
-        )?;
+        let id = input.link_id;
+        let (mut plan, feeds) = session.plan_for_edits(&[id], &[&changes]).await?;
+        let before = plan.planned_fields(id)?;
         // The link's own URL, sent back with the rest, need not be one that could be saved today.
-        if changes.url != link.url {
+        if changes.url != before.url {
             changes.url = changes.url.as_deref().map(input::url).transpose()?;
         }
-        plan.know_tags(tags);
-        let step = plan.change_link(&link, &changes)?;
-        plan.report(Item::of(link.id.0, Status::Updated).by([step]));
+        let step = plan.edit_link(id, &changes)?;
+        plan.items.push(Item::of(id.0, Status::Updated).by([step]));
 
         // Models send these two as placeholders.
-        let after = plan.planned_fields(&link);
-        let strips_tags = changes.tags.as_ref().is_some_and(Vec::is_empty)
-            && link.tags.iter().any(|tag| !after.tags.contains(&tag.name));
-        if strips_tags || (after.description.is_empty() && !link.description.is_empty()) {
-            plan.ask();
-        }
-        reader.watch_for_stranded_files(&mut plan, &feeds).await?;
+        let after = plan.planned_fields(id)?;
+        let strips_tags =
+            changes.tags.as_ref().is_some_and(Vec::is_empty) && !before.tags.is_subset(&after.tags);
+        plan.must_ask =
+            strips_tags || (after.description.is_empty() && !before.description.is_empty());
+        session.warn_of_stranded_files(&mut plan, &feeds).await?;
         Ok(plan)
     }
 }

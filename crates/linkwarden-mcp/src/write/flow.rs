@@ -1,77 +1,62 @@
 //! The path that every write takes, from its input to its report.
 
+use std::collections::BTreeSet;
+use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::time::Duration;
 
-use mcp_kit::{Approval, Call, GuardedTool, Question, Spec, Step, Tool, ToolError};
+use jiff::Timestamp;
+use mcp_kit::{
+    Approval, Call, GuardedTool, Question, Shell, Spec, Step, Surface, Tool, ToolError, Undo,
+    scaled,
+};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use tokio::time::Instant;
 
-use super::account::{Account, unchanged};
-use super::apply::{self, READ_BACK_DEADLINE};
-use super::claims::Held;
+use super::execute::{Cleared, execute};
+use super::files::{self, Kept};
+use super::plan::Plan;
 use super::report::Report;
-use super::reversal::{self, Reversal};
-use super::stakes::{Shown, Stake};
-use super::{Claim, Plan, Reader, question, undo};
-use crate::Linkwarden;
+use super::session::Session;
+use super::stake::{Shown, Stake, count};
+use super::turn::Approved;
+use super::{assess, promise, question};
+use crate::history::store::{Entry, History, HistoryError};
+use crate::library::duplicates::UrlKey;
+use crate::service::Linkwarden;
 
-/// Where the links of a deleted tag take more pages to read, an approval goes by their number.
-const PAGES_FOR_A_QUESTION: usize = 20;
+/// Clients commonly give up on a call after a minute, so work that can go on in another stops here.
+const CALL_TIME: Duration = Duration::from_secs(40);
 
 /// A tool that writes. It only plans: list it in the catalogue as [`Guarded`] or [`Unguarded`].
 pub(crate) trait WriteTool: 'static {
     /// Its arguments.
-    type Input: DeserializeOwned + JsonSchema + Send + Sync + 'static;
+    type Input: DeserializeOwned + JsonSchema + Debug + Send + Sync + 'static;
     /// The form of its result.
     type Output: Report;
     /// Its name, description and nature.
     const SPEC: Spec;
+    /// Whether it stops when the time for one call is up, to go on when it is called again.
+    const RESUMES: bool = false;
 
-    /// What no other call may touch between this one's first read and its last write.
-    fn claims(input: &Self::Input) -> Vec<Claim>;
+    /// The URLs, if it only saves links. Such calls can overlap.
+    fn saves(_input: &Self::Input) -> Option<BTreeSet<UrlKey>> {
+        None
+    }
 
     /// Reads what it needs and lists the changes. It runs again after an approval.
     fn plan(
-        reader: &Reader<'_>,
+        session: &Session<'_>,
         input: &Self::Input,
     ) -> impl Future<Output = Result<Plan, ToolError>> + Send;
 }
 
-/// A plan that may be applied: it destroys nothing, or no more than was approved.
-pub(super) struct Cleared(Plan);
-
-impl Cleared {
-    fn new(
-        mut plan: Plan,
-        approved: Option<(&Approval, &Shown)>,
-        can_undo: bool,
-    ) -> Result<Self, Box<(Question, Shown)>> {
-        plan.provide_tags();
-        let stakes = plan.stakes();
-        let is_guarded = plan.must_ask || stakes.iter().any(Stake::is_guarded);
-        let is_covered = |stake| approved.is_some_and(|(_, shown)| shown.covers(stake));
-        if !is_guarded || stakes.iter().all(is_covered) {
-            return Ok(Self(plan));
-        }
-        let left_out = plan
-            .items
-            .iter()
-            .filter(|item| item.status.is_failure())
-            .count();
-        Err(Box::new((
-            question::about(&stakes, left_out, can_undo, approved.is_some()),
-            Shown::new(&stakes),
-        )))
-    }
-
-    pub(super) fn plan(&self) -> &Plan {
-        &self.0
-    }
-}
-
 /// A write tool that asks when its plan calls for it.
 pub(crate) struct Guarded<T>(PhantomData<T>);
+
+type Asking<T> = Step<(<T as WriteTool>::Input, Shown), <T as WriteTool>::Output>;
 
 impl<T: WriteTool> GuardedTool for Guarded<T> {
     type Service = Linkwarden;
@@ -80,16 +65,13 @@ impl<T: WriteTool> GuardedTool for Guarded<T> {
     type Plan = (T::Input, Shown);
     const SPEC: Spec = T::SPEC;
 
-    fn queue(_: &Linkwarden, input: &T::Input) -> Option<String> {
-        queue::<T>(input)
-    }
-
     async fn plan(
         service: &Arc<Linkwarden>,
         input: T::Input,
         call: &Call,
-    ) -> Result<Step<Self::Plan, T::Output>, ToolError> {
-        run::<T>(service, input, None, call).await
+    ) -> Result<Asking<T>, ToolError> {
+        let paused = service.writes.resume(&call_key::<T>(&input));
+        write::<T>(service, input, paused, call).await
     }
 
     async fn apply(
@@ -97,8 +79,17 @@ impl<T: WriteTool> GuardedTool for Guarded<T> {
         (input, shown): Self::Plan,
         approval: Approval,
         call: &Call,
-    ) -> Result<Step<Self::Plan, T::Output>, ToolError> {
-        run::<T>(service, input, Some((&approval, &shown)), call).await
+    ) -> Result<Asking<T>, ToolError> {
+        write::<T>(
+            service,
+            input,
+            Some(Approved {
+                _proof: approval,
+                shown,
+            }),
+            call,
+        )
+        .await
     }
 }
 
@@ -111,121 +102,194 @@ impl<T: WriteTool> Tool for Unguarded<T> {
     type Output = T::Output;
     const SPEC: Spec = T::SPEC;
 
-    fn queue(_: &Linkwarden, input: &T::Input) -> Option<String> {
-        queue::<T>(input)
-    }
-
     async fn run(
         service: &Arc<Linkwarden>,
         input: T::Input,
         call: &Call,
     ) -> Result<T::Output, ToolError> {
-        match run::<T>(service, input, None, call).await? {
+        match write::<T>(service, input, None, call).await? {
             Step::Done(output) => Ok(output),
-            Step::Ask(..) => Err(unchanged(ToolError::new(
+            Step::Ask(..) => Err(ToolError::new(
                 "This change needs an approval that this tool cannot ask for.",
-            ))),
+            )),
         }
     }
 }
 
-/// Writes to one link run in the order sent.
-fn queue<T: WriteTool>(input: &T::Input) -> Option<String> {
-    match T::claims(input).first() {
-        Some(Claim::Link(id)) => Some(format!("link {id}")),
-        _ => None,
-    }
-}
-
-async fn run<T: WriteTool>(
+/// Runs a tool for a shell command.
+pub(crate) async fn in_shell<T: WriteTool>(
     service: &Arc<Linkwarden>,
     input: T::Input,
-    approved: Option<(&Approval, &Shown)>,
+    shell: &Shell,
+) -> Result<T::Output, ToolError> {
+    let mut step = write::<T>(service, input, None, shell.call()).await?;
+    loop {
+        match step {
+            Step::Done(output) => return Ok(output),
+            Step::Ask(question, plan) => {
+                let approval = shell.ask(question).await?;
+                step = Guarded::<T>::apply(service, plan, approval, shell.call()).await?;
+            }
+        }
+    }
+}
+
+fn call_key<T: WriteTool>(input: &T::Input) -> String {
+    format!("{} {input:?}", T::SPEC.name())
+}
+
+/// Where a call stands before its first write.
+enum Prepared<'a> {
+    Cleared(Box<Cleared<'a>>),
+    Ask(Question, Shown),
+    /// The time was up while files were kept, after this many links of so many.
+    Paused(usize, usize),
+}
+
+async fn write<T: WriteTool>(
+    service: &Arc<Linkwarden>,
+    input: T::Input,
+    approved: Option<Approved>,
     call: &Call,
-) -> Result<Step<(T::Input, Shown), T::Output>, ToolError> {
-    let reader = Reader::new(service, call);
-    let planning = async {
-        let held = service.writes.calls.acquire(T::claims(&input)).await;
-        let mut plan = T::plan(&reader, &input).await?;
-        reader
-            .find_carriers(&mut plan, PAGES_FOR_A_QUESTION)
-            .await?;
-        Ok((held, plan))
-    };
-    let (held, plan) = tokio::select! {
-        planned = planning => planned.map_err(unchanged)?,
-        () = call.cancelled() => return Err(ToolError::cancelled()),
-    };
-    match Cleared::new(plan, approved, reader.can_undo()) {
-        Ok(cleared) => T::Output::new(carry_out(&reader, cleared, held).await?).map(Step::Done),
-        Err(asked) => Ok(Step::Ask(asked.0, (input, asked.1))),
-    }
-}
-
-async fn carry_out(
-    reader: &Reader<'_>,
-    mut cleared: Cleared,
-    held: Held<'_>,
-) -> Result<Account, ToolError> {
-    let history = reader.service.writes.history.as_ref();
-    if history.is_some() && cleared.0.undoes.is_none() {
-        // Nothing will tell afterwards which links an undo has to put a tag back on.
-        let carriers = reader.find_carriers(&mut cleared.0, usize::MAX);
-        carriers.await.map_err(unchanged)?;
-    }
-    let plan = cleared.plan();
-    reader.call.ensure_active()?;
-    let outcomes = apply::all(reader, &cleared).await;
-    let mut account = Account::new(plan, &outcomes);
-    match (history, plan.undoes) {
-        (Some(history), Some(change_id)) => {
-            history
-                .lock()
-                .settle(change_id, &account, &outcomes.restored_links(plan))
-        }
-        (Some(history), None) => {
-            account.change_id = history.lock().record(reversal::reversals(plan, &outcomes))
-        }
-        (None, _) => {}
-    }
-    drop(held);
-
-    let leftovers = reversal::leftovers(plan, &outcomes);
-    if !leftovers.is_empty() && !reader.call.is_cancelled() && !reader.api.has_given_up() {
-        let removed = remove_leftovers(reader, &leftovers)
-            .await
-            .unwrap_or_default();
-        account.forget(&removed);
-        if let Some((history, change_id)) = history.zip(account.change_id) {
-            account.change_id = history.lock().forget(change_id, &removed);
-        }
-    }
-    Ok(account)
-}
-
-/// Removes the collections and tags that were made for steps which then failed, and lists those
-/// that went. Another call may have come to use one, so this is an undo like any other.
-async fn remove_leftovers(reader: &Reader<'_>, leftovers: &[Reversal]) -> Option<Vec<Reversal>> {
-    let _held = reader
-        .service
+) -> Result<Asking<T>, ToolError> {
+    let turn = service
         .writes
-        .calls
-        .acquire(vec![Claim::Everything])
-        .await;
-    let reader = Reader {
-        api: reader.api.within(READ_BACK_DEADLINE),
-        ..*reader
+        .turn(&service.data, T::saves(&input), call)
+        .await?;
+    let session = Session {
+        service,
+        call,
+        api: service.api.for_writing(T::Output::REQUESTS),
+        shown: approved.as_ref().map(|approved| &approved.shown),
     };
-    let cleared = Cleared::new(
-        undo::plan_reversals(&reader, leftovers).await.ok()?,
-        None,
-        false,
-    )
-    .ok()?;
-    let account = Account::new(cleared.plan(), &apply::all(&reader, &cleared).await);
-    let removed = leftovers
-        .iter()
-        .zip(&account.items)
-        .filter(|(_, item)| item.status.is_success());
-    Some(removed.map(|(leftover, _)| leftover.clone()).collect())
+    let prepared = tokio::select! {
+        biased;
+        () = call.cancelled() => return Err(ToolError::cancelled()),
+        prepared = prepare::<T>(&session, &input) => prepared?,
+    };
+    let (output, unfinished) = match prepared {
+        Prepared::Ask(question, shown) => return Ok(Step::Ask(question, (input, shown))),
+        Prepared::Paused(done, total) => {
+            let message =
+                format!("The files of {done} of {total} links are in the bin so far. {GO_ON}");
+            (Err(ToolError::new(message)), Some(None))
+        }
+        Prepared::Cleared(cleared) => {
+            let (mut results, ran_out_of_time) = execute(&session, *cleared, turn).await;
+            results
+                .notes
+                .extend(ran_out_of_time.then(|| GO_ON.to_owned()));
+            let unfinished = ran_out_of_time.then_some(results.extras.change_id);
+            (T::Output::new(results), unfinished)
+        }
+    };
+    if let (Some(change_id), Some(mut approved)) = (unfinished, approved) {
+        approved.shown.change_id = change_id.or(approved.shown.change_id);
+        service.writes.pause(call_key::<T>(&input), approved);
+    }
+    output.map(Step::Done)
+}
+
+const GO_ON: &str = "The time for one call is up. To go on without another approval, call again \
+    within 5 minutes with the same arguments and no confirm_token.";
+
+async fn prepare<'a, T: WriteTool>(
+    session: &'a Session<'a>,
+    input: &T::Input,
+) -> Result<Prepared<'a>, ToolError> {
+    let started = Instant::now();
+    let mut plan = T::plan(session, input).await?;
+    session.fill_in_tagged_links(&mut plan).await?;
+    plan.provide_tags();
+    let stakes = assess::stakes(&plan);
+    let history = session.history().await?;
+    let history =
+        history.and_then(
+            |history| match session.shown.and_then(|shown| shown.change_id) {
+                Some(id) => Ok((history, id)),
+                None => Ok((history, history.new_id()?)),
+            },
+        );
+
+    let is_guarded =
+        |stake: &Stake| stake.kind.is_guarded() || (history.is_err() && stake.kind.overwrites());
+    let needs_approval = !stakes.is_empty() && (plan.must_ask || stakes.iter().any(is_guarded));
+    let is_covered = |shown: &Shown| {
+        stakes.iter().all(|stake| shown.covers(stake)) && (history.is_ok() || shown.no_history)
+    };
+    if needs_approval && !session.shown.is_some_and(is_covered) {
+        return ask(session, &plan, &stakes, &history, false).await;
+    }
+
+    // However long the planning took, each call gets some of the work done.
+    let until = (started + scaled(CALL_TIME)).max(Instant::now() + scaled(CALL_TIME / 4));
+    let until = Some(until).filter(|_| session.call.surface() != Surface::CommandLine);
+    if let Ok((kept_in, _)) = &history
+        && let Some(bin) = kept_in
+            .bin()
+            .filter(|_| !plan.links_losing_files().is_empty())
+    {
+        kept_in.sweep_unclaimed()?;
+        match files::keep(session, &mut plan, bin, until).await? {
+            Kept::Until(done, total) => return Ok(Prepared::Paused(done, total)),
+            Kept::WhatFits if !session.shown.is_some_and(|shown| shown.overflow) => {
+                return ask(session, &plan, &stakes, &history, true).await;
+            }
+            Kept::All | Kept::WhatFits => {}
+        }
+    }
+    let entry = |id| Entry {
+        id,
+        time: Timestamp::now(),
+        tool: T::SPEC.name().to_owned(),
+        summary: question::summary(&stakes),
+        newest_link: plan.newest_link,
+        undoes: plan.undoes,
+        ..Entry::default()
+    };
+    let history = history.inspect_err(|error| tracing::warn!("{error}")).ok();
+    Ok(Prepared::Cleared(Box::new(Cleared {
+        history: history.map(|(history, id)| (history, entry(id))),
+        until: until.filter(|_| T::RESUMES),
+        plan,
+    })))
+}
+
+async fn ask<'a>(
+    session: &Session<'_>,
+    plan: &Plan,
+    stakes: &[Stake],
+    history: &Result<(&History, u32), HistoryError>,
+    overflows: bool,
+) -> Result<Prepared<'a>, ToolError> {
+    let mut shown = Shown::new(stakes);
+    shown.overflow = overflows;
+    let lead = match session.shown {
+        Some(_) if !overflows => "The library has changed since the last question.",
+        _ => "",
+    };
+    let is_left_out = |item: &&super::plan::Item| item.steps.is_empty() && item.problem.is_some();
+    let mut remarks = Vec::from_iter(plan.remark.clone());
+    match plan.items.iter().filter(is_left_out).count() {
+        0 => {}
+        items => remarks.push(format!(
+            "{} cannot be done and will be left alone.",
+            count(items, "other item")
+        )),
+    }
+    let undo = match history {
+        Ok((history, id)) => {
+            shown.change_id = Some(*id);
+            promise::undo(session, plan, stakes, (history, *id), &mut shown.overflow).await?
+        }
+        Err(error) => {
+            shown.no_history = true;
+            remarks.push(error.to_string());
+            Undo::Impossible
+        }
+    };
+    Ok(Prepared::Ask(
+        question::about(stakes, lead, &remarks, undo),
+        shown,
+    ))
 }

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv6Addr};
 
 use url::{Host, Url};
 
-use super::Problem;
+use super::status::Problem;
 use crate::api::trimmed;
 
 /// Linkwarden's limit for titles, URLs, descriptions and comments.

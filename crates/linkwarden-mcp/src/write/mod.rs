@@ -1,71 +1,41 @@
 //! The one way in which this server writes.
 //!
-//! A [`WriteTool`] turns its input and freshly read state ([`Reader`]) into a [`Plan`]: a list of
-//! changes, and of the items that the caller will hear about. The rest is shared (`flow`):
+//! A tool turns its input and fresh reads (`session`) into a `plan`: a list of changes, each a
+//! record's state before and after. The rest derives from those pairs, in `flow`:
 //!
-//! 1. The call waits for others that touch the same things (`claims`).
-//! 2. If the plan puts something at stake, a person is asked (`assess`, `question`). After a yes
-//!    the tool plans again, and goes ahead only if nothing more is at stake than was shown.
-//! 3. The changes are applied, additions first, and verified (`apply`).
-//! 4. Their inverses (`reversal`) go into the `history`, from which `undo` makes another plan.
-//! 5. Each item is reported (`account`, `report`).
+//! 1. The call takes its `turn`.
+//! 2. What is at `stake` makes the `question`. After a yes the tool plans again, and goes ahead
+//!    only if no more is at stake than was shown.
+//! 3. `apply` writes each change into the history, sends it and checks that it landed.
+//! 4. The `report` says what became of each item.
+//! 5. `revert` merges a change's before, after and now into another plan.
+//!
+//! What is particular to a subject is in its file: `link`, `tag`, `collection`, `feed`,
+//! `highlight` and `files`.
 
-mod account;
 mod apply;
 mod assess;
-mod change;
-mod claims;
-mod flow;
-mod history;
+pub(crate) mod collection;
+mod execute;
+pub(crate) mod feed;
+pub(crate) mod files;
+pub(crate) mod flow;
+mod highlight;
 pub(crate) mod input;
-mod plan;
+pub(crate) mod link;
+mod merge;
+pub(crate) mod plan;
+mod promise;
 mod question;
-mod reader;
-mod report;
-mod reversal;
-mod stakes;
-mod undo;
-
-use std::sync::atomic::AtomicU64;
-
-use mcp_kit::{Setup, Surface};
-use parking_lot::Mutex;
-
-pub(crate) use account::Status;
-pub(crate) use assess::holds_upload;
-pub(crate) use change::{Change, DoomedTree, Ref};
-pub(crate) use claims::Claim;
-pub(crate) use flow::{Guarded, Unguarded, WriteTool};
-pub(crate) use plan::{
-    Destination, Item, LinkChanges, NewLink, Plan, Problem, Right, TagMerge, found,
-};
-pub(crate) use question::count;
-pub(crate) use reader::Reader;
-pub(crate) use report::{BatchReport, CollectionReport, LinkReport, SingleReport};
-pub(crate) use undo::plan_undo;
-
-/// What the write tools share between calls.
-pub(crate) struct Writes {
-    /// Held by a call from its first read to its last write.
-    calls: claims::Claims,
-    /// Held around one request that makes a name, so that a slow call does not hold it for long.
-    names: claims::Claims,
-    /// Counts attempts to make a collection, by which a call can tell that its list is still whole.
-    collections_made: AtomicU64,
-    /// Kept only where `undo_change` could use it.
-    history: Option<Mutex<history::History>>,
-}
-
-impl Writes {
-    /// Starts with nothing claimed and nothing to undo.
-    pub(crate) fn new(setup: &Setup) -> Self {
-        let can_undo =
-            setup.tools.contains(&"undo_change") && setup.surface != Surface::CommandLine;
-        Self {
-            calls: claims::Claims::default(),
-            names: claims::Claims::default(),
-            collections_made: AtomicU64::new(0),
-            history: can_undo.then(Mutex::default),
-        }
-    }
-}
+#[allow(dead_code, reason = "the import is about to use it")]
+pub(crate) mod recording;
+pub(crate) mod report;
+pub(crate) mod results;
+mod revert;
+mod run;
+pub(crate) mod session;
+pub(crate) mod stake;
+pub(crate) mod status;
+pub(crate) mod tag;
+pub(crate) mod turn;
+pub(crate) mod undo;

@@ -2,21 +2,27 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use mcp_kit::{Output, ToolError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::account::{Account, Effects, ItemResult, Status, unchanged};
-use crate::api::CollectionId;
+use super::results::{Extras, ItemResult, Replaced, Results, WrittenCollection};
+use super::status::Status;
 use crate::library::listed::ListedLink;
 
-/// Past this many results, those that merely succeeded are only counted.
+/// Past this many results, those that merely succeeded are only counted. So are further failures.
 const MOST_RESULTS: usize = 200;
+/// How many failures are listed of the links that a query chose.
+const MOST_CHOSEN: usize = 20;
 
 /// A form of result.
 pub(crate) trait Report: Output + Sized {
+    /// How many requests the call may have under way. One record's reads all go out together.
+    const REQUESTS: usize = 8;
+
     /// The result, or an error if nothing succeeded.
-    fn new(account: Account) -> Result<Self, ToolError>;
+    fn new(results: Results) -> Result<Self, ToolError>;
 }
 
 /// The result of a write to one link.
@@ -24,18 +30,22 @@ pub(crate) trait Report: Output + Sized {
 pub(crate) struct LinkReport {
     status: Status,
     link: Option<ListedLink>,
+    replaced: Option<Replaced>,
     note: Option<String>,
     #[serde(flatten)]
-    effects: Effects,
+    extras: Extras,
 }
 
 impl Report for LinkReport {
-    fn new(account: Account) -> Result<Self, ToolError> {
-        account.single().map(|(item, effects, _)| Self {
-            status: item.status,
-            link: item.link,
-            note: item.note,
-            effects,
+    fn new(results: Results) -> Result<Self, ToolError> {
+        let (link, replaced) = (results.link.clone(), results.replaced.clone());
+        let (ItemResult { status, note, .. }, extras) = single(results)?;
+        Ok(Self {
+            status,
+            link,
+            replaced,
+            note,
+            extras,
         })
     }
 }
@@ -47,38 +57,18 @@ pub(crate) struct CollectionReport {
     collection: Option<WrittenCollection>,
     note: Option<String>,
     #[serde(flatten)]
-    effects: Effects,
-}
-
-/// A collection as it stands after the write.
-#[derive(Debug, Serialize, JsonSchema)]
-struct WrittenCollection {
-    id: CollectionId,
-    name: String,
-    path: String,
-    description: Option<String>,
-    color: String,
-    parent_id: Option<CollectionId>,
-    is_public: Option<bool>,
+    extras: Extras,
 }
 
 impl Report for CollectionReport {
-    fn new(account: Account) -> Result<Self, ToolError> {
-        let (item, effects, tree) = account.single()?;
-        let collection = item.collection.map(|collection| WrittenCollection {
-            id: collection.id,
-            name: collection.name,
-            path: tree.path(collection.id),
-            description: Some(collection.description).filter(|text| !text.is_empty()),
-            color: collection.color,
-            parent_id: collection.parent_id,
-            is_public: collection.is_public.then_some(true),
-        });
+    fn new(mut results: Results) -> Result<Self, ToolError> {
+        let collection = results.collection.take();
+        let (ItemResult { status, note, .. }, extras) = single(results)?;
         Ok(Self {
-            status: item.status,
+            status,
             collection,
-            note: item.note,
-            effects,
+            note,
+            extras,
         })
     }
 }
@@ -89,21 +79,69 @@ pub(crate) struct SingleReport {
     status: Status,
     id: Option<u32>,
     name: Option<String>,
+    url: Option<String>,
     note: Option<String>,
     #[serde(flatten)]
-    effects: Effects,
+    extras: Extras,
 }
 
 impl Report for SingleReport {
-    fn new(account: Account) -> Result<Self, ToolError> {
-        account.single().map(|(item, effects, _)| Self {
-            status: item.status,
-            id: item.id,
-            name: item.name,
-            note: item.note,
-            effects,
+    fn new(results: Results) -> Result<Self, ToolError> {
+        let (
+            ItemResult {
+                status,
+                id,
+                name,
+                url,
+                note,
+                ..
+            },
+            extras,
+        ) = single(results)?;
+        Ok(Self {
+            status,
+            id,
+            name,
+            url,
+            note,
+            extras,
         })
     }
+}
+
+/// The only item, or the error that it amounts to.
+fn single(results: Results) -> Result<(ItemResult, Extras), ToolError> {
+    let Results {
+        mut items,
+        extras,
+        notes,
+        effect,
+        ..
+    } = results;
+    let mut item = items
+        .pop()
+        .ok_or_else(|| ToolError::new("There was nothing to do."))?;
+    if item.status.is_success() {
+        item.note = joined(item.note.into_iter().chain(notes));
+        return Ok((item, extras));
+    }
+    let message = item.note.unwrap_or_default();
+    let error = match item.status {
+        Status::Invalid => ToolError::argument(message),
+        _ => ToolError::new(message),
+    };
+    let error = match extras.change_id {
+        _ if extras.has_creations() => error
+            .and("What was made for it is still there.")
+            .with_report(&extras),
+        Some(id) => error.and(&format!("Its change_id is {id}.")),
+        None => error,
+    };
+    Err(error.with_effect(effect))
+}
+
+fn joined(sentences: impl IntoIterator<Item = String>) -> Option<String> {
+    Some(sentences.into_iter().join(" ")).filter(|text| !text.is_empty())
 }
 
 /// The result of a batch.
@@ -111,55 +149,58 @@ impl Report for SingleReport {
 pub(crate) struct BatchReport {
     /// How many items have each status.
     #[schemars(with = "BTreeMap<String, usize>")]
-    counts: BTreeMap<Status, usize>,
+    pub counts: BTreeMap<Status, usize>,
     /// In the order of the input.
-    results: Vec<ItemResult>,
-    /// Items that succeeded and are only counted.
+    pub results: Vec<ItemResult>,
+    /// Items that are only counted.
     omitted: Option<usize>,
-    note: Option<&'static str>,
+    pub note: Option<String>,
     #[serde(flatten)]
-    effects: Effects,
+    pub extras: Extras,
 }
 
 impl Report for BatchReport {
-    fn new(account: Account) -> Result<Self, ToolError> {
-        let is_untouched = account.is_untouched();
-        let mut counts = BTreeMap::new();
-        for item in &account.items {
-            *counts.entry(item.status).or_default() += 1;
-        }
-        let all = account.items.len();
-        let is_listed = |(at, item): &(usize, ItemResult)| {
-            *at < MOST_RESULTS || !item.status.is_success() || item.new_id.is_some()
-        };
-        let results: Vec<_> = account
-            .items
+    const REQUESTS: usize = super::session::CONCURRENCY;
+
+    fn new(results: Results) -> Result<Self, ToolError> {
+        let Results {
+            mut items,
+            extras,
+            notes,
+            effect,
+            ..
+        } = results;
+        let counts: BTreeMap<_, _> = items
+            .iter()
+            .map(|item| item.status)
+            .counts()
             .into_iter()
-            .enumerate()
-            .filter(is_listed)
-            .map(|(_, item)| item)
             .collect();
-        let omitted = Some(all - results.len()).filter(|omitted| *omitted > 0);
+        let all = items.len();
+        let (mut given, mut failures, mut chosen) = (0, 0, 0);
+        items.retain(|item| {
+            let has_failed = !item.status.is_success();
+            if item.is_counted_only {
+                chosen += usize::from(has_failed && item.status != Status::NotAttempted);
+                return has_failed && item.status != Status::NotAttempted && chosen <= MOST_CHOSEN;
+            }
+            given += 1;
+            failures += usize::from(has_failed);
+            given <= MOST_RESULTS || (has_failed && failures <= MOST_RESULTS)
+        });
+        let is_any = |kind: fn(Status) -> bool| counts.keys().any(|status| kind(*status));
+        let has_failed = is_any(Status::is_failure) && !is_any(Status::is_success);
         let report = Self {
             counts,
-            results,
-            omitted,
-            note: account.note,
-            effects: Effects {
-                change_id: account.change_id,
-                ..account.effects
-            },
+            omitted: Some(all - items.len()).filter(|omitted| *omitted > 0),
+            results: items,
+            note: joined(notes),
+            extras,
         };
-        if all == 0 || report.counts.keys().any(|status| status.is_success()) {
-            return Ok(report);
+        if has_failed {
+            let error = ToolError::new("No item succeeded in full. Each result says why.");
+            return Err(error.with_effect(effect).with_report(&report));
         }
-        let error = match is_untouched {
-            true => unchanged(ToolError::new("No item succeeded.")),
-            false => ToolError::new(
-                "No item is known to have succeeded, but something may have changed.",
-            )
-            .with_effect(mcp_kit::Effect::Unknown),
-        };
-        Err(error.and("Each result says why.").with_report(&report))
+        Ok(report)
     }
 }

@@ -10,7 +10,7 @@ use crate::support::{client, standard_program};
 async fn each_tool_is_defined_as_in_its_snapshot() -> Result<()> {
     let client = client(&Instance::start()?.account().await?).await?;
     assert_sound(client.tools());
-    assert_eq!(client.tools().len(), 37);
+    assert_eq!(client.tools().len(), 38);
     for tool in client.tools() {
         insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
             insta::assert_json_snapshot!(tool.name.as_ref(), tool);

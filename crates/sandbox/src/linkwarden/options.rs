@@ -26,6 +26,8 @@ pub struct Options {
     pub max_links: usize,
     /// Whether loopback pages may be fetched. On a default real server they may not.
     pub private_network: bool,
+    /// Whether archives are on S3, where a missing file is 400 and folders are deleted by prefix.
+    pub s3: bool,
     /// Empty, or the path that a proxy serves it under.
     pub sub_path: &'static str,
 }
@@ -39,6 +41,7 @@ impl Default for Options {
             version: Version::LATEST,
             max_links: 30_000,
             private_network: true,
+            s3: false,
             sub_path: "",
         }
     }

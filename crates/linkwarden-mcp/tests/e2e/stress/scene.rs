@@ -115,6 +115,8 @@ impl Scene for Library {
     const MOST_MEMORY: u64 = 300 << 20;
     const DEADLINE: Duration = Duration::from_secs(30);
 
+    const CLOCK_SPEED: u32 = 10;
+
     type Mishap = Infallible;
 
     fn program(&self) -> Program {

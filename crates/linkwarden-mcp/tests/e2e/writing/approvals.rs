@@ -5,25 +5,26 @@ use harness::Dialog;
 use sandbox::linkwarden::{NewLink, Rights};
 use serde_json::json;
 
-use super::{Desk, assert_mentions};
+use super::{Setup, assert_mentions};
 use crate::support::standard_program;
 
 #[tokio::test]
 async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (_, team) = desk.join_team(Rights::ALL).await?;
-    let public = desk.me.collection("Public").await?;
-    desk.me
+    let setup = Setup::new().await?;
+    let (_, team) = setup.join_team(Rights::ALL).await?;
+    let public = setup.me.collection("Public").await?;
+    setup
+        .me
         .edit_collection(public, json!({"isPublic": true}))
         .await?;
-    let id = desk
+    let id = setup
         .me
         .link(NewLink::titled("Title").description("Note").tags(["a"]))
         .await?;
     for (field, value, words) in [
         (
             "url",
-            json!(desk.me.pages().fresh_url()),
+            json!(setup.me.pages().fresh_url()),
             "deletes the archives",
         ),
         ("tags", json!([]), "Remove tags"),
@@ -35,24 +36,28 @@ async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()>
             "another account's collection",
         ),
     ] {
-        let before = desk.me.read_link(id).await?.row;
-        let (question, yes) = desk
+        let before = setup.me.read_link(id).await?.row;
+        let (question, yes) = setup
             .question("update_link", json!({"link_id": id, field: value}))
             .await;
         assert_mentions(&question, &[words]);
-        assert_eq!(desk.me.read_link(id).await?.row[field], before[field]);
-        assert_eq!(desk.unasked("update_link", yes).await["status"], "updated");
+        assert_eq!(setup.me.read_link(id).await?.row[field], before[field]);
+        assert_eq!(setup.unasked("update_link", yes).await["status"], "updated");
     }
-    let link = desk.me.read_link(id).await?;
+    let link = setup.me.read_link(id).await?;
     assert_eq!(
-        desk.me.read_collection(link.collection_id).await?.parent_id,
+        setup
+            .me
+            .read_collection(link.collection_id)
+            .await?
+            .parent_id,
         Some(team)
     );
 
     let nothing_to_erase =
         json!({"link_id": id, "url": link.url, "tags": [], "description": "", "name": "New"});
     assert_eq!(
-        desk.unasked("update_link", nothing_to_erase).await["link"]["name"],
+        setup.unasked("update_link", nothing_to_erase).await["link"]["name"],
         "New"
     );
     Ok(())
@@ -60,16 +65,15 @@ async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()>
 
 #[tokio::test]
 async fn only_a_person_is_shown_names_and_a_no_changes_nothing() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk.me.link(NewLink::titled("Secret title")).await?;
-    let (for_model, _) = desk.question("delete_link", json!({"link_id": id})).await;
+    let setup = Setup::new().await?;
+    let id = setup.me.link(NewLink::titled("Secret title")).await?;
+    let (for_model, _) = setup.question("delete_link", json!({"link_id": id})).await;
     assert!(
-        for_model.contains("undo_change can take this back, except")
-            && !for_model.contains("Secret"),
+        for_model.contains("undo_change can take this back") && !for_model.contains("Secret"),
         "{for_model}"
     );
 
-    let program = standard_program(&desk.me);
+    let program = standard_program(&setup.me);
     let declining = program.clone().dialog(Dialog::Decline).start().await?;
     declining
         .call("delete_link", json!({"link_id": id}))
@@ -77,9 +81,9 @@ async fn only_a_person_is_shown_names_and_a_no_changes_nothing() -> Result<()> {
         .error();
     assert_mentions(
         &declining.questions()[0],
-        &["\"Secret title\"", "cannot be undone"],
+        &["\"Secret title\"", "`linkwarden-mcp undo "],
     );
-    assert_eq!(desk.me.links().await?.len(), 1);
+    assert_eq!(setup.me.links().await?.len(), 1);
 
     let deleted = program
         .dialog(Dialog::Accept)
@@ -88,19 +92,19 @@ async fn only_a_person_is_shown_names_and_a_no_changes_nothing() -> Result<()> {
         .call("delete_link", json!({"link_id": id}))
         .await
         .ok();
-    assert!(deleted.record.get("change_id").is_none() && desk.me.links().await?.is_empty());
+    assert!(deleted.record["change_id"].is_u64() && setup.me.links().await?.is_empty());
     Ok(())
 }
 
 #[tokio::test]
 async fn what_was_added_after_the_question_is_asked_about_again() -> Result<()> {
-    let desk = Desk::new().await?;
-    let old = desk.me.collection("Old").await?;
-    let id = desk
+    let setup = Setup::new().await?;
+    let old = setup.me.collection("Old").await?;
+    let id = setup
         .me
         .link(NewLink::titled("Title").tags(["a"]).collection(old))
         .await?;
-    let tag = desk.me.tag("a").await?.id;
+    let tag = setup.me.tag("a").await?.id;
     let calls = [
         ("delete_link", json!({"link_id": id})),
         ("update_link", json!({"link_id": id, "tags": []})),
@@ -110,20 +114,25 @@ async fn what_was_added_after_the_question_is_asked_about_again() -> Result<()> 
     ];
     let mut answers = Vec::new();
     for (tool, arguments) in calls {
-        answers.push((tool, desk.question(tool, arguments).await.1));
+        answers.push((tool, setup.question(tool, arguments).await.1));
     }
-    desk.me
+    setup
+        .me
         .edit_link(id, json!({"tags": [{"name": "a"}, {"name": "late"}]}))
         .await?;
-    desk.me
+    setup
+        .me
         .link(NewLink::titled("Late").tags(["a"]).collection(old))
         .await?;
 
     for (tool, yes) in answers {
-        assert_mentions(&desk.question(tool, yes).await.0, &["has changed since"]);
+        assert_mentions(&setup.question(tool, yes).await.0, &["has changed since"]);
     }
     assert_eq!(
-        (desk.me.links().await?.len(), desk.tags_of(id).await?.len()),
+        (
+            setup.me.links().await?.len(),
+            setup.tags_of(id).await?.len()
+        ),
         (2, 2)
     );
     Ok(())
@@ -131,25 +140,28 @@ async fn what_was_added_after_the_question_is_asked_about_again() -> Result<()> 
 
 #[tokio::test]
 async fn a_swapped_link_or_a_new_highlight_is_noticed_too() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (old, kept) = (desk.me.collection("Old").await?, desk.tagged(&[]).await?);
-    let first = desk
+    let setup = Setup::new().await?;
+    let (old, kept) = (setup.me.collection("Old").await?, setup.tagged(&[]).await?);
+    let first = setup
         .me
         .link(NewLink::titled("First").collection(old))
         .await?;
-    let (_, delete_collection) = desk
+    let (_, delete_collection) = setup
         .question("delete_collection", json!({"collection_id": old}))
         .await;
-    let (_, delete_link) = desk.question("delete_link", json!({"link_id": kept})).await;
-    desk.me.delete(&format!("/links/{first}")).await?;
-    desk.me
+    let (_, delete_link) = setup
+        .question("delete_link", json!({"link_id": kept}))
+        .await;
+    setup.me.delete(&format!("/links/{first}")).await?;
+    setup
+        .me
         .link(NewLink::titled("Second").collection(old))
         .await?;
-    desk.highlight(kept, "A passage").await?;
+    setup.highlight(kept, "A passage").await?;
 
-    desk.question("delete_collection", delete_collection).await;
+    setup.question("delete_collection", delete_collection).await;
     assert_mentions(
-        &desk.question("delete_link", delete_link).await.0,
+        &setup.question("delete_link", delete_link).await.0,
         &["1 highlight"],
     );
     Ok(())
@@ -157,57 +169,59 @@ async fn a_swapped_link_or_a_new_highlight_is_noticed_too() -> Result<()> {
 
 #[tokio::test]
 async fn an_edit_made_while_the_question_was_open_survives() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk.tagged(&["a"]).await?;
-    let (_, yes) = desk
+    let setup = Setup::new().await?;
+    let id = setup.tagged(&["a"]).await?;
+    let (_, yes) = setup
         .question(
             "bulk_update_links",
             json!({"link_ids": [id], "tags": ["b"]}),
         )
         .await;
-    desk.unasked(
-        "update_link",
-        json!({"link_id": id, "name": "Meanwhile", "add_tags": ["c"]}),
-    )
-    .await;
-    desk.unasked("bulk_update_links", yes).await;
+    setup
+        .unasked(
+            "update_link",
+            json!({"link_id": id, "name": "Meanwhile", "add_tags": ["c"]}),
+        )
+        .await;
+    setup.unasked("bulk_update_links", yes).await;
 
-    assert_eq!(desk.tags_of(id).await?, ["a", "b", "c"]);
-    assert_eq!(desk.me.read_link(id).await?.name, "Meanwhile");
+    assert_eq!(setup.tags_of(id).await?, ["a", "b", "c"]);
+    assert_eq!(setup.me.read_link(id).await?.name, "Meanwhile");
     Ok(())
 }
 
 #[tokio::test]
 async fn a_tag_that_has_gone_to_another_link_is_asked_about_again() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (first, second) = (desk.tagged(&["a"]).await?, desk.tagged(&[]).await?);
-    let tag = desk.me.tag("a").await?.id;
-    let (_, yes) = desk
+    let setup = Setup::new().await?;
+    let (first, second) = (setup.tagged(&["a"]).await?, setup.tagged(&[]).await?);
+    let tag = setup.me.tag("a").await?.id;
+    let (_, yes) = setup
         .question("delete_tags", json!({"tag_ids": [tag]}))
         .await;
-    desk.me.edit_link(first, json!({"tags": []})).await?;
-    desk.me
+    setup.me.edit_link(first, json!({"tags": []})).await?;
+    setup
+        .me
         .edit_link(second, json!({"tags": [{"name": "a"}]}))
         .await?;
 
     assert_mentions(
-        &desk.question("delete_tags", yes).await.0,
+        &setup.question("delete_tags", yes).await.0,
         &["has changed since"],
     );
-    assert_eq!(desk.tags_of(second).await?, ["a"]);
+    assert_eq!(setup.tags_of(second).await?, ["a"]);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_yes_to_a_move_covers_only_the_collection_that_the_name_meant() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk.tagged(&[]).await?;
-    desk.me.collection("Work/Docs").await?;
+    let setup = Setup::new().await?;
+    let id = setup.tagged(&[]).await?;
+    setup.me.collection("Work/Docs").await?;
     let changes = json!({"changes": [{"link_id": id, "collection_name": "Docs"}]});
-    let (_, yes) = desk.question("organize_links", changes).await;
-    let other = desk.me.new_collection("Docs", None).await?;
+    let (_, yes) = setup.question("organize_links", changes).await;
+    let other = setup.me.new_collection("Docs", None).await?;
 
-    let (question, _) = desk.question("organize_links", yes).await;
+    let (question, _) = setup.question("organize_links", yes).await;
     assert_mentions(&question, &[&format!("to collection {other}")]);
     Ok(())
 }

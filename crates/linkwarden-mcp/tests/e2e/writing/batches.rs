@@ -4,26 +4,26 @@ use anyhow::Result;
 use sandbox::linkwarden::{NewLink, Options, Rights, Version};
 use serde_json::json;
 
-use super::{Desk, UNKNOWN, statuses, writes};
+use super::{Setup, UNKNOWN, statuses, writes};
 
 #[tokio::test]
 async fn a_bulk_update_reports_each_link() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (owner, team) = desk.join_team(Rights::READ).await?;
+    let setup = Setup::new().await?;
+    let (owner, team) = setup.join_team(Rights::READ).await?;
     let theirs = owner
         .link(NewLink::titled("Theirs").collection(team))
         .await?;
-    let mut ids = desk
+    let mut ids = setup
         .many(5, |n| {
             NewLink::titled(format!("L{n}"))
                 .description("Note")
                 .tags(["old"])
         })
         .await?;
-    let (first, done) = (ids[0], desk.tagged(&["new"]).await?);
+    let (first, done) = (ids[0], setup.tagged(&["new"]).await?);
     ids.extend([UNKNOWN, theirs, done, first]);
 
-    let report = desk
+    let report = setup
         .asked(
             "bulk_update_links",
             json!({"link_ids": ids, "tags": ["new"]}),
@@ -35,49 +35,56 @@ async fn a_bulk_update_reports_each_link() -> Result<()> {
         ["updated", "not_found", "refused", "unchanged"]
     );
     assert_eq!(report["results"][5]["id"], UNKNOWN);
-    assert_eq!(desk.tags_of(first).await?, ["new", "old"]);
-    assert_eq!(desk.me.read_link(first).await?.description, "Note");
+    assert_eq!(setup.tags_of(first).await?, ["new", "old"]);
+    assert_eq!(setup.me.read_link(first).await?.description, "Note");
     Ok(())
 }
 
 #[tokio::test]
 async fn only_an_empty_list_with_replace_tags_strips_all_tags() -> Result<()> {
-    let desk = Desk::new().await?;
-    let ids = desk
+    let setup = Setup::new().await?;
+    let ids = setup
         .many(5, |n| NewLink::titled(format!("L{n}")).tags(["old"]))
         .await?;
     let (a, b) = (
-        desk.me.collection("A").await?,
-        desk.me.collection("B").await?,
+        setup.me.collection("A").await?,
+        setup.me.collection("B").await?,
     );
     for moving in [
         json!({"link_ids": ids, "collection_id": a, "replace_tags": true}),
         json!({"link_ids": ids, "collection_id": b, "tags": []}),
     ] {
-        desk.asked("bulk_update_links", moving, &["Move 5 links"])
+        setup
+            .asked("bulk_update_links", moving, &["Move 5 links"])
             .await;
-        assert_eq!(desk.me.tag("old").await?.links, 5);
+        assert_eq!(setup.me.tag("old").await?.links, 5);
     }
-    desk.asked(
-        "bulk_update_links",
-        json!({"link_ids": ids, "tags": [], "replace_tags": true}),
-        &["Remove tags from 5 links"],
-    )
-    .await;
-    assert_eq!(desk.me.tag("old").await?.links, 0);
+    setup
+        .asked(
+            "bulk_update_links",
+            json!({"link_ids": ids, "tags": [], "replace_tags": true}),
+            &["Remove tags from 5 links"],
+        )
+        .await;
+    assert_eq!(setup.me.tag("old").await?.links, 0);
     Ok(())
 }
 
 #[tokio::test]
-async fn like_changes_share_requests_on_any_version_and_page_size() -> Result<()> {
-    for (version, page_size) in [(Version(2, 16, 1), 50), (Version(2, 11, 6), 7)] {
-        let (stand_in, desk) = Desk::on_stand_in(Options {
+async fn like_changes_share_requests_where_that_is_safe() -> Result<()> {
+    // Before 2.13.3 a bulk request writes back what we send, so each link is read and sent by itself.
+    for (version, page_size, updates) in [
+        (Version(2, 16, 1), 50, 14),
+        (Version(2, 13, 3), 7, 14),
+        (Version(2, 11, 6), 7, 100),
+    ] {
+        let (stand_in, setup) = Setup::on_stand_in(Options {
             version,
             page_size,
             ..Options::default()
         })
         .await?;
-        let ids = desk
+        let ids = setup
             .many(100, |n| {
                 NewLink::titled(format!("L{n}"))
                     .description("Note")
@@ -92,7 +99,7 @@ async fn like_changes_share_requests_on_any_version_and_page_size() -> Result<()
                 "add_tags": ["new"],
             })
         };
-        let report = desk
+        let report = setup
             .asked(
                 "organize_links",
                 json!({"changes": ids.iter().enumerate().map(change).collect::<Vec<_>>()}),
@@ -103,11 +110,12 @@ async fn like_changes_share_requests_on_any_version_and_page_size() -> Result<()
         assert_eq!(report["counts"], json!({"updated": 100}));
         assert_eq!(
             writes(&stand_in).len(),
-            5,
-            "two collections, the tag and two updates"
+            3 + updates,
+            "two collections, the tag and the updates"
         );
         assert!(
-            desk.me
+            setup
+                .me
                 .links()
                 .await?
                 .iter()
@@ -119,8 +127,8 @@ async fn like_changes_share_requests_on_any_version_and_page_size() -> Result<()
 
 #[tokio::test]
 async fn each_link_is_organized_in_its_own_way_under_one_approval() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (a, b) = (desk.tagged(&["x"]).await?, desk.tagged(&["x"]).await?);
+    let setup = Setup::new().await?;
+    let (a, b) = (setup.tagged(&["x"]).await?, setup.tagged(&["x"]).await?);
     let changes = json!({"changes": [
         {"link_id": a, "name": "First", "description": "", "collection_name": "Work/Docs"},
         {"link_id": b, "remove_tags": ["X"], "description": "Second"},
@@ -128,7 +136,7 @@ async fn each_link_is_organized_in_its_own_way_under_one_approval() -> Result<()
         {"link_id": UNKNOWN, "collection_name": "Never"},
         {"link_id": b},
     ]});
-    let report = desk
+    let report = setup
         .asked("organize_links", changes, &["Create 2 collections"])
         .await;
 
@@ -137,32 +145,33 @@ async fn each_link_is_organized_in_its_own_way_under_one_approval() -> Result<()
         ["updated", "updated", "updated", "not_found", "invalid"]
     );
     assert_eq!(
-        (desk.tags_of(a).await?.len(), desk.tags_of(b).await?.len()),
+        (setup.tags_of(a).await?.len(), setup.tags_of(b).await?.len()),
         (2, 0)
     );
     assert_eq!(
         (
-            desk.me.read_link(a).await?.name,
-            desk.me.read_link(b).await?.description
+            setup.me.read_link(a).await?.name,
+            setup.me.read_link(b).await?.description
         ),
         ("First".into(), "Second".into())
     );
-    assert_eq!(desk.paths().await?, ["Unorganized", "Work", "Work/Docs"]);
+    assert_eq!(setup.paths().await?, ["Unorganized", "Work", "Work/Docs"]);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_bulk_deletion_is_not_stopped_by_an_unknown_id() -> Result<()> {
-    let desk = Desk::new().await?;
-    let ids = desk.many(3, |n| NewLink::titled(format!("L{n}"))).await?;
-    desk.highlight(ids[0], "A passage").await?;
+    let setup = Setup::new().await?;
+    let ids = setup.many(3, |n| NewLink::titled(format!("L{n}"))).await?;
+    setup.highlight(ids[0], "A passage").await?;
     assert_eq!(
-        desk.unasked("search_links", json!({"query": "is:untagged"}))
+        setup
+            .unasked("search_links", json!({"query": "is:untagged"}))
             .await["total"],
         3
     );
 
-    let report = desk
+    let report = setup
         .asked(
             "bulk_delete_links",
             json!({"link_ids": [ids[0], UNKNOWN, ids[1]]}),
@@ -171,7 +180,8 @@ async fn a_bulk_deletion_is_not_stopped_by_an_unknown_id() -> Result<()> {
         .await;
     assert_eq!(statuses(&report), ["deleted", "not_found", "deleted"]);
     assert_eq!(
-        desk.unasked("search_links", json!({"query": "is:untagged"}))
+        setup
+            .unasked("search_links", json!({"query": "is:untagged"}))
             .await["total"],
         1
     );

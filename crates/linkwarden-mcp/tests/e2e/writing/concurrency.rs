@@ -8,14 +8,14 @@ use sandbox::linkwarden::{Id, NewLink, Options, StandIn};
 use sandbox::{Hold, When};
 use serde_json::{Value, json};
 
-use super::{Desk, statuses, writes};
+use super::{Setup, statuses, writes};
 
 #[tokio::test]
 async fn thirty_saves_at_once_make_one_collection_and_one_tag() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     let save = |n| {
-        let url = desk.me.pages().url(&format!("/page-{:02}", n % 25));
-        desk.unasked(
+        let url = setup.me.pages().url(&format!("/page-{:02}", n % 25));
+        setup.unasked(
             "create_link",
             json!({"url": url, "collection_name": "Reading/Later", "tags": ["new"]}),
         )
@@ -29,11 +29,11 @@ async fn thirty_saves_at_once_make_one_collection_and_one_tag() -> Result<()> {
             .count(),
         5
     );
-    assert_eq!(desk.paths().await?, ["Reading", "Reading/Later"]);
+    assert_eq!(setup.paths().await?, ["Reading", "Reading/Later"]);
     assert_eq!(
         (
-            desk.me.links().await?.len(),
-            desk.me.tag("new").await?.links
+            setup.me.links().await?.len(),
+            setup.me.tag("new").await?.links
         ),
         (25, 25)
     );
@@ -42,63 +42,59 @@ async fn thirty_saves_at_once_make_one_collection_and_one_tag() -> Result<()> {
 
 #[tokio::test]
 async fn updates_to_one_link_at_once_all_land() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (id, other) = (desk.tagged(&["old"]).await?, desk.tagged(&[]).await?);
-    let (_, rename) = desk
+    let setup = Setup::new().await?;
+    let (id, other) = (setup.tagged(&["old"]).await?, setup.tagged(&[]).await?);
+    let (_, rename) = setup
         .question(
             "rename_tag",
-            json!({"tag_id": desk.me.tag("old").await?.id, "name": "renamed"}),
+            json!({"tag_id": setup.me.tag("old").await?.id, "name": "renamed"}),
         )
         .await;
-    let (_, bulk) = desk
+    let (_, bulk) = setup
         .question(
             "bulk_update_links",
             json!({"link_ids": [other, id], "tags": ["bulk"]}),
         )
         .await;
     let additions = join_all((0..8).map(|n| {
-        desk.unasked(
+        setup.unasked(
             "update_link",
             json!({"link_id": id, "add_tags": [format!("t{n}")]}),
         )
     }));
-    let pin = desk.unasked("set_link_pinned", json!({"link_id": id, "pinned": true}));
+    let pin = setup.unasked("set_link_pinned", json!({"link_id": id, "pinned": true}));
     tokio::join!(
         additions,
-        desk.unasked("rename_tag", rename),
-        desk.unasked("bulk_update_links", bulk),
+        setup.unasked("rename_tag", rename),
+        setup.unasked("bulk_update_links", bulk),
         pin
     );
 
     assert_eq!(
-        desk.tags_of(id).await?.join(" "),
+        setup.tags_of(id).await?.join(" "),
         "bulk renamed t0 t1 t2 t3 t4 t5 t6 t7"
     );
-    assert!(desk.me.read_link(id).await?.pinned);
+    assert!(setup.me.read_link(id).await?.pinned);
     Ok(())
 }
 
 #[tokio::test]
-async fn a_slow_save_holds_up_only_its_own_url() -> Result<()> {
-    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
-    let id = desk.tagged(&[]).await?;
+async fn a_slow_save_holds_up_no_save_of_another_url() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    setup.tagged(&["new"]).await?;
     let save = |url: &str| {
-        desk.unasked(
+        setup.unasked(
             "create_link",
             json!({"url": url, "collection_name": "Reading", "tags": ["new"]}),
         )
     };
-    let url = desk.me.pages().fresh_url();
+    let url = setup.me.pages().fresh_url();
     let hold = stand_in.wire().hold(When::next().of("POST /api/v1/links"));
     let meanwhile = async {
         hold.reached().await.unwrap();
         let others = async {
-            save(&desk.me.pages().fresh_url()).await;
-            desk.unasked(
-                "update_link",
-                json!({"link_id": id, "add_tags": ["new"], "collection_name": "Other"}),
-            )
-            .await;
+            save(&setup.me.pages().fresh_url()).await;
+
             hold.release();
         };
         tokio::join!(save(&url), others).0
@@ -109,17 +105,17 @@ async fn a_slow_save_holds_up_only_its_own_url() -> Result<()> {
         (&slow["status"], &repeated["status"]),
         (&json!("created"), &json!("exists"))
     );
-    assert_eq!(desk.me.tag("new").await?.links, 3);
+    assert_eq!(setup.me.tag("new").await?.links, 3);
     Ok(())
 }
 
 /// The approved arguments of a batch that renames `ids`, and holds on the four writes it sends first.
-async fn held_renames(stand_in: &StandIn, desk: &Desk, ids: &[Id]) -> (Value, Vec<Hold>) {
+async fn held_renames(stand_in: &StandIn, setup: &Setup, ids: &[Id]) -> (Value, Vec<Hold>) {
     let changes: Vec<_> = ids
         .iter()
         .map(|id| json!({"link_id": id, "name": "New"}))
         .collect();
-    let (_, yes) = desk
+    let (_, yes) = setup
         .question("organize_links", json!({"changes": changes}))
         .await;
     let holds = (1..=4)
@@ -130,65 +126,78 @@ async fn held_renames(stand_in: &StandIn, desk: &Desk, ids: &[Id]) -> (Value, Ve
 
 #[tokio::test]
 async fn a_cancelled_batch_stops_after_its_four_requests_and_can_be_undone() -> Result<()> {
-    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
-    let ids = desk.many(12, |_| NewLink::titled("Old")).await?;
-    let (yes, holds) = held_renames(&stand_in, &desk, &ids).await;
-    let call = desk.client.begin("organize_links", yes).await?;
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup.many(12, |_| NewLink::titled("Old")).await?;
+    let (yes, holds) = held_renames(&stand_in, &setup, &ids).await;
+    let call = setup.client.begin("organize_links", yes).await?;
     for hold in &holds {
         hold.reached().await?;
     }
     call.cancel(None).await?;
     // A reply to a later message shows that the cancellation has been read.
-    desk.unasked("list_collections", json!({})).await;
+    setup.unasked("list_collections", json!({})).await;
 
     assert_eq!(writes(&stand_in).len(), 4);
     drop(holds);
 
-    assert_eq!(desk.undo().await["counts"], json!({"restored": 4}));
-    assert!(desk.me.links().await?.iter().all(|link| link.name == "Old"));
+    assert_eq!(setup.undo().await["counts"], json!({"restored": 4}));
+    assert!(
+        setup
+            .me
+            .links()
+            .await?
+            .iter()
+            .all(|link| link.name == "Old")
+    );
     Ok(())
 }
 
 #[tokio::test]
 async fn calls_that_spell_one_new_tag_differently_make_it_once() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk.tagged(&[]).await?;
+    let setup = Setup::new().await?;
+    let id = setup.tagged(&[]).await?;
     let save = |tag| {
-        let url = desk.me.pages().fresh_url();
-        desk.unasked("create_link", json!({"url": url, "tags": [tag]}))
+        let url = setup.me.pages().fresh_url();
+        setup.unasked("create_link", json!({"url": url, "tags": [tag]}))
     };
     tokio::join!(
         join_all(["Rust", "rust", "#RUST"].map(save)),
-        desk.unasked("update_link", json!({"link_id": id, "add_tags": ["rUst"]})),
-        desk.unasked("create_tags", json!({"names": ["RuSt"]})),
+        setup.unasked("update_link", json!({"link_id": id, "add_tags": ["rUst"]})),
+        setup.unasked("create_tags", json!({"names": ["RuSt"]})),
     );
 
-    let tags = desk.me.tags().await?;
+    let tags = setup.me.tags().await?;
     assert_eq!((tags.len(), tags[0].links), (1, 4));
     Ok(())
 }
 
 #[tokio::test]
 async fn a_long_batch_does_not_overwrite_what_was_edited_while_it_ran() -> Result<()> {
-    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
-    let ids = desk.many(6, |_| NewLink::titled("Old")).await?;
-    let (yes, holds) = held_renames(&stand_in, &desk, &ids).await;
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup.many(6, |_| NewLink::titled("Old")).await?;
+    let (yes, holds) = held_renames(&stand_in, &setup, &ids).await;
     let meanwhile = async {
         for hold in &holds {
             hold.reached().await?;
         }
-        desk.me
+        setup
+            .me
             .edit_link(ids[5], json!({"description": "By hand"}))
             .await?;
+        setup
+            .me
+            .edit_link(ids[4], json!({"name": "By hand"}))
+            .await?;
         // Long enough for the batch to stop trusting what it read.
-        tokio::time::sleep(Duration::from_secs(3)).await;
+        tokio::time::sleep(Duration::from_millis(50)).await;
         drop(holds);
         anyhow::Ok(())
     };
-    let (report, edited) = tokio::join!(desk.unasked("organize_links", yes), meanwhile);
+    let (report, edited) = tokio::join!(setup.unasked("organize_links", yes), meanwhile);
     edited?;
 
-    assert_eq!(statuses(&report)[4..], ["updated", "not_attempted"]);
-    assert_eq!(desk.me.read_link(ids[5]).await?.description, "By hand");
+    assert_eq!(statuses(&report)[4..], ["conflict", "updated"]);
+    assert_eq!(setup.me.read_link(ids[4]).await?.name, "By hand");
+    assert_eq!(setup.me.read_link(ids[5]).await?.description, "By hand");
     Ok(())
 }

@@ -4,21 +4,21 @@ use anyhow::Result;
 use sandbox::linkwarden::{NewLink, files};
 use serde_json::json;
 
-use super::{Desk, UNKNOWN, assert_mentions, statuses};
+use super::{Setup, UNKNOWN, assert_mentions, statuses};
 
 #[tokio::test]
 async fn the_kept_copy_gets_what_the_others_had_and_undo_brings_them_back() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     let copy = |url| NewLink::titled("Copy").url(url);
-    let oldest = desk
+    let oldest = setup
         .me
         .link(copy("/a").tags(["one"]).description("First"))
         .await?;
-    let marked = desk
+    let marked = setup
         .me
         .link(copy("/a/").tags(["two"]).description("Second"))
         .await?;
-    let pinned = desk
+    let pinned = setup
         .me
         .link(
             copy("/a?utm_medium=x")
@@ -27,19 +27,19 @@ async fn the_kept_copy_gets_what_the_others_had_and_undo_brings_them_back() -> R
                 .pinned(),
         )
         .await?;
-    desk.highlight(marked, "A passage").await?;
+    setup.highlight(marked, "A passage").await?;
     let (first, second) = (
-        desk.me.link(copy("/b")).await?,
-        desk.me.link(copy("/b")).await?,
+        setup.me.link(copy("/b")).await?,
+        setup.me.link(copy("/b")).await?,
     );
 
     let groups =
         json!({"groups": [{"link_ids": [oldest, marked, pinned]}, {"link_ids": [second, first]}]});
-    let report = desk
+    let report = setup
         .asked("merge_duplicate_links", groups, &["Delete 3 links"])
         .await;
     assert_eq!(statuses(&report), ["merged", "merged"]);
-    let links = desk.me.links().await?;
+    let links = setup.me.links().await?;
     assert_eq!(
         links.iter().map(|link| link.id).collect::<Vec<_>>(),
         [marked, first]
@@ -48,30 +48,30 @@ async fn the_kept_copy_gets_what_the_others_had_and_undo_brings_them_back() -> R
         (links[0].description.as_str(), links[0].pinned),
         ("Second\n\nFirst", true)
     );
-    assert_eq!(desk.tags_of(marked).await?, ["one", "two"]);
+    assert_eq!(setup.tags_of(marked).await?, ["one", "two"]);
 
-    desk.undo().await;
+    setup.undo().await;
     assert_eq!(
         (
-            desk.me.links().await?.len(),
-            desk.me.read_link(marked).await?.pinned
+            setup.me.links().await?.len(),
+            setup.me.read_link(marked).await?.pinned
         ),
         (5, false)
     );
-    assert_eq!(desk.tags_of(marked).await?, ["two"]);
+    assert_eq!(setup.tags_of(marked).await?, ["two"]);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_group_that_would_lose_something_is_skipped() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     let pair = async |path: &str, note: &str| -> Result<_> {
         let copy = |n| {
             NewLink::titled("Copy")
                 .url(path)
                 .description(format!("{n}{note}"))
         };
-        Ok([desk.me.link(copy(1)).await?, desk.me.link(copy(2)).await?])
+        Ok([setup.me.link(copy(1)).await?, setup.me.link(copy(2)).await?])
     };
     let (marked, uploaded, wordy) = (
         pair("/a", "").await?,
@@ -79,15 +79,16 @@ async fn a_group_that_would_lose_something_is_skipped() -> Result<()> {
         pair("/c", &"x".repeat(1500)).await?,
     );
     for at in 0..2 {
-        desk.highlight(marked[at], "A passage").await?;
-        desk.me
+        setup.highlight(marked[at], "A passage").await?;
+        setup
+            .me
             .upload_to(uploaded[at], "application/pdf", files::pdf("Copy"))
             .await?;
     }
-    let different = [desk.tagged(&[]).await?, desk.tagged(&[]).await?];
+    let different = [setup.tagged(&[]).await?, setup.tagged(&[]).await?];
     let files = [
-        desk.me.upload("image/png", files::PNG).await?,
-        desk.me.upload("image/png", files::PNG).await?,
+        setup.me.upload("image/png", files::PNG).await?,
+        setup.me.upload("image/png", files::PNG).await?,
     ];
     let groups = [
         marked,
@@ -95,16 +96,16 @@ async fn a_group_that_would_lose_something_is_skipped() -> Result<()> {
         wordy,
         different,
         files,
-        [desk.tagged(&[]).await?, UNKNOWN],
+        [setup.tagged(&[]).await?, UNKNOWN],
         marked,
     ]
     .map(|ids| json!({"link_ids": ids}));
 
-    let error = desk
+    let error = setup
         .refused("merge_duplicate_links", json!({"groups": groups}))
         .await;
     let reasons = [
-        "both have highlights",
+        "has highlights",
         "uploaded file",
         "longer than",
         "not duplicates",
@@ -113,19 +114,20 @@ async fn a_group_that_would_lose_something_is_skipped() -> Result<()> {
     ];
     assert_mentions(&error, &reasons);
     assert_mentions(&error, &["\"skipped\":5", "Nothing was changed"]);
-    assert_eq!(desk.me.links().await?.len(), 11);
+    assert_eq!(setup.me.links().await?.len(), 11);
     Ok(())
 }
 
 #[tokio::test]
 async fn the_best_archived_copy_wins_over_the_oldest() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     let copy = || NewLink::titled("Copy").url("/a");
-    let (oldest, archived) = (desk.me.link(copy()).await?, desk.me.link(copy()).await?);
-    desk.me
+    let (oldest, archived) = (setup.me.link(copy()).await?, setup.me.link(copy()).await?);
+    setup
+        .me
         .upload_to(archived, "application/pdf", files::pdf("Copy"))
         .await?;
-    let report = desk
+    let report = setup
         .asked(
             "merge_duplicate_links",
             json!({"groups": [{"link_ids": [oldest, archived]}]}),
@@ -133,7 +135,7 @@ async fn the_best_archived_copy_wins_over_the_oldest() -> Result<()> {
         )
         .await;
     assert_eq!(
-        (&report["results"][0]["id"], desk.me.links().await?[0].id),
+        (&report["results"][0]["id"], setup.me.links().await?[0].id),
         (&json!(archived), archived)
     );
     Ok(())

@@ -4,12 +4,12 @@ use anyhow::Result;
 use sandbox::linkwarden::{NewLink, Options, Page, Rights, files};
 use serde_json::{Value, json};
 
-use super::{Desk, UNKNOWN, assert_mentions, statuses};
+use super::{Setup, UNKNOWN, assert_mentions, statuses};
 
 #[tokio::test]
 async fn a_move_changes_only_the_collection() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk
+    let setup = Setup::new().await?;
+    let id = setup
         .me
         .link(
             NewLink::titled("Kept")
@@ -18,7 +18,8 @@ async fn a_move_changes_only_the_collection() -> Result<()> {
                 .pinned(),
         )
         .await?;
-    desk.me
+    setup
+        .me
         .edit_link(
             id,
             json!({"icon": "star", "iconWeight": "bold", "color": "#112233"}),
@@ -36,7 +37,7 @@ async fn a_move_changes_only_the_collection() -> Result<()> {
         ]
         .map(|field| row[field].clone())
     };
-    let before = rest(desk.me.read_link(id).await?.row);
+    let before = rest(setup.me.read_link(id).await?.row);
 
     let placeholders = json!({
         "link_id": id,
@@ -46,15 +47,15 @@ async fn a_move_changes_only_the_collection() -> Result<()> {
         "add_tags": [],
         "collection_id": 0,
     });
-    let moved = desk.unasked("update_link", placeholders).await;
+    let moved = setup.unasked("update_link", placeholders).await;
     assert_eq!(
         (&moved["link"]["collection"], &moved["link"]["pinned"]),
         (&json!("Archive"), &json!(true))
     );
-    let after = desk.me.read_link(id).await?;
-    assert_eq!(after.collection_id, desk.me.collection("Archive").await?);
+    let after = setup.me.read_link(id).await?;
+    assert_eq!(after.collection_id, setup.me.collection("Archive").await?);
     assert_eq!(
-        (rest(after.row), desk.tags_of(id).await?),
+        (rest(after.row), setup.tags_of(id).await?),
         (before, vec!["a".to_owned(), "b".to_owned()])
     );
     Ok(())
@@ -62,15 +63,16 @@ async fn a_move_changes_only_the_collection() -> Result<()> {
 
 #[tokio::test]
 async fn a_member_retitles_a_link_and_keeps_the_pin() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (owner, team) = desk.join_team(Rights::ALL).await?;
+    let setup = Setup::new().await?;
+    let (owner, team) = setup.join_team(Rights::ALL).await?;
     let id = owner
         .link(NewLink::titled("Old").tags(["theirs"]).collection(team))
         .await?;
-    desk.unasked("set_link_pinned", json!({"link_id": id, "pinned": true}))
+    setup
+        .unasked("set_link_pinned", json!({"link_id": id, "pinned": true}))
         .await;
 
-    let result = desk
+    let result = setup
         .unasked(
             "update_link",
             json!({"link_id": id, "name": "New", "collection_id": team}),
@@ -80,11 +82,11 @@ async fn a_member_retitles_a_link_and_keeps_the_pin() -> Result<()> {
         (&result["link"]["name"], &result["link"]["pinned"]),
         (&json!("New"), &json!(true))
     );
-    let link = desk.me.read_link(id).await?;
+    let link = setup.me.read_link(id).await?;
     assert_eq!((link.name.as_str(), link.pinned), ("New", true));
     assert_eq!(link.row["tags"][0]["ownerId"], owner.id);
     assert_mentions(
-        &desk
+        &setup
             .refused(
                 "update_link",
                 json!({"link_id": id, "collection_name": "Mine"}),
@@ -92,26 +94,26 @@ async fn a_member_retitles_a_link_and_keeps_the_pin() -> Result<()> {
             .await,
         &["Only the owner"],
     );
-    assert_eq!(desk.paths().await?, ["Team"]);
+    assert_eq!(setup.paths().await?, ["Team"]);
     Ok(())
 }
 
 #[tokio::test]
 async fn anyone_pins_and_unpins_without_touching_the_rest() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (owner, team) = desk.join_team(Rights::READ).await?;
+    let setup = Setup::new().await?;
+    let (owner, team) = setup.join_team(Rights::READ).await?;
     let link = NewLink::titled("Title").description("Note").tags(["a"]);
     let theirs = owner.link(link.clone().collection(team).pinned()).await?;
-    for id in [desk.me.link(link).await?, theirs] {
+    for id in [setup.me.link(link).await?, theirs] {
         for (pinned, status) in [(true, "updated"), (true, "unchanged"), (false, "updated")] {
-            let result = desk
+            let result = setup
                 .unasked("set_link_pinned", json!({"link_id": id, "pinned": pinned}))
                 .await;
             assert_eq!(
                 (&result["status"], &result["link"]["tags"]),
                 (&json!(status), &json!(["a"]))
             );
-            let now = desk.me.read_link(id).await?;
+            let now = setup.me.read_link(id).await?;
             assert_eq!(
                 (
                     now.pinned,
@@ -125,13 +127,13 @@ async fn anyone_pins_and_unpins_without_touching_the_rest() -> Result<()> {
     }
     assert!(owner.read_link(theirs).await?.pinned);
     assert_mentions(
-        &desk
+        &setup
             .refused("update_link", json!({"link_id": theirs, "name": "x"}))
             .await,
         &["may not edit"],
     );
     assert_mentions(
-        &desk
+        &setup
             .refused("delete_link", json!({"link_id": theirs}))
             .await,
         &["may not delete"],
@@ -141,20 +143,23 @@ async fn anyone_pins_and_unpins_without_touching_the_rest() -> Result<()> {
 
 #[tokio::test]
 async fn tags_are_added_removed_and_replaced() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.tagged(&["Rust"]).await?;
-    let id = desk.tagged(&["Old", "stays"]).await?;
-    desk.unasked(
-        "update_link",
-        json!({"link_id": id, "add_tags": ["RUST", "new"], "remove_tags": ["old", "absent"]}),
-    )
-    .await;
-    assert_eq!(desk.tags_of(id).await?, ["Rust", "new", "stays"]);
-    desk.unasked("update_link", json!({"link_id": id, "tags": ["only"]}))
+    let setup = Setup::new().await?;
+    setup.tagged(&["Rust"]).await?;
+    let id = setup.tagged(&["Old", "stays"]).await?;
+    setup
+        .unasked(
+            "update_link",
+            json!({"link_id": id, "add_tags": ["RUST", "new"], "remove_tags": ["old", "absent"]}),
+        )
         .await;
-    assert_eq!(desk.tags_of(id).await?, ["only"]);
+    assert_eq!(setup.tags_of(id).await?, ["Rust", "new", "stays"]);
+    setup
+        .unasked("update_link", json!({"link_id": id, "tags": ["only"]}))
+        .await;
+    assert_eq!(setup.tags_of(id).await?, ["only"]);
     assert_eq!(
-        desk.unasked("search_links", json!({"query": "tag:only"}))
+        setup
+            .unasked("search_links", json!({"query": "tag:only"}))
             .await["total"],
         1
     );
@@ -163,36 +168,41 @@ async fn tags_are_added_removed_and_replaced() -> Result<()> {
 
 #[tokio::test]
 async fn an_uploaded_file_can_be_edited_but_not_archived_again() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk
+    let setup = Setup::new().await?;
+    let id = setup
         .me
         .upload("application/pdf", files::pdf("Minutes"))
         .await?;
-    desk.unasked(
-        "update_link",
-        json!({"link_id": id, "name": "Minutes", "collection_name": "Papers"}),
-    )
-    .await;
+    setup
+        .unasked(
+            "update_link",
+            json!({"link_id": id, "name": "Minutes", "collection_name": "Papers"}),
+        )
+        .await;
     for (tool, arguments) in [
         ("represerve_link", json!({"link_id": id})),
         ("delete_link_preservations", json!({"link_ids": [id]})),
     ] {
         assert_mentions(
-            &desk.refused(tool, arguments).await,
+            &setup.refused(tool, arguments).await,
             &["only copy", "Nothing was changed"],
         );
     }
-    let link = desk.me.read_link(id).await?;
+    let link = setup.me.read_link(id).await?;
     assert_eq!((link.name.as_str(), link.url), ("Minutes", None));
     assert_eq!(
-        desk.me
+        setup
+            .me
             .request("GET", &format!("/archives/{id}?format=2"), Value::Null)
             .await?
             .status,
         200
     );
     assert_mentions(
-        &desk.question("delete_link", json!({"link_id": id})).await.0,
+        &setup
+            .question("delete_link", json!({"link_id": id}))
+            .await
+            .0,
         &["uploaded file"],
     );
     Ok(())
@@ -200,24 +210,25 @@ async fn an_uploaded_file_can_be_edited_but_not_archived_again() -> Result<()> {
 
 #[tokio::test]
 async fn archives_are_deleted_only_after_a_warning() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk.tagged(&[]).await?;
-    desk.me
+    let setup = Setup::new().await?;
+    let id = setup.tagged(&[]).await?;
+    setup
+        .me
         .upload_to(id, "application/pdf", files::pdf("Copy"))
         .await?;
-    let queued = desk
+    let queued = setup
         .asked(
             "represerve_link",
             json!({"link_id": id}),
-            &["uploaded file", "cannot be undone"],
+            &["uploaded file", "can take this back", "is private"],
         )
         .await;
     assert_eq!(
-        (&queued["status"], &desk.me.read_link(id).await?.row["pdf"]),
+        (&queued["status"], &setup.me.read_link(id).await?.row["pdf"]),
         (&json!("queued"), &Value::Null)
     );
 
-    let report = desk
+    let report = setup
         .asked(
             "delete_link_preservations",
             json!({"link_ids": [id, UNKNOWN]}),
@@ -225,13 +236,16 @@ async fn archives_are_deleted_only_after_a_warning() -> Result<()> {
         )
         .await;
     assert_eq!(statuses(&report), ["queued", "not_found"]);
-    assert_mentions(report["note"].as_str().unwrap(), &["archive it again"]);
+    assert_mentions(
+        report["note"].as_str().unwrap(),
+        &["tries to make new ones", "switched off"],
+    );
     Ok(())
 }
 
 #[tokio::test]
 async fn an_unknown_link_is_not_found_with_no_word_about_the_token() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     for (tool, arguments) in [
         ("update_link", json!({"link_id": UNKNOWN, "name": "x"})),
         (
@@ -242,7 +256,7 @@ async fn an_unknown_link_is_not_found_with_no_word_about_the_token() -> Result<(
         ("represerve_link", json!({"link_id": UNKNOWN})),
         ("bulk_delete_links", json!({"link_ids": [UNKNOWN]})),
     ] {
-        let error = desk.refused(tool, arguments).await;
+        let error = setup.refused(tool, arguments).await;
         assert_mentions(&error, &["not found", "Nothing was changed"]);
         assert!(!error.to_lowercase().contains("token"), "{error}");
     }
@@ -251,19 +265,20 @@ async fn an_unknown_link_is_not_found_with_no_word_about_the_token() -> Result<(
 
 #[tokio::test]
 async fn a_move_that_may_strand_files_is_asked_about() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk
+    let setup = Setup::new().await?;
+    let id = setup
         .me
         .upload("application/pdf", files::pdf("Minutes"))
         .await?;
-    let feed = desk.me.pages().add("/feed.xml", Page::feed(&[]));
-    desk.me
+    let feed = setup.me.pages().add("/feed.xml", Page::feed(&[]));
+    setup
+        .me
         .post(
             "/rss",
             json!({"name": "News", "url": feed, "collectionName": "News"}),
         )
         .await?;
-    let (question, _) = desk
+    let (question, _) = setup
         .question(
             "update_link",
             json!({"link_id": id, "collection_name": "News"}),
@@ -275,27 +290,28 @@ async fn a_move_that_may_strand_files_is_asked_about() -> Result<()> {
 
 #[tokio::test]
 async fn a_highlight_lands_on_its_passage_and_can_be_deleted_and_brought_back() -> Result<()> {
-    let (_stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
-    let id = desk
+    let (_stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let id = setup
         .me
         .link(NewLink::titled("Tides").article("<p>😀 The moon pulls the sea.</p>"))
         .await?;
-    desk.me.archive(id).await?;
-    let made = desk
+    setup.me.archive(id).await?;
+    let made = setup
         .unasked(
             "create_highlight",
             json!({"link_id": id, "text": "moon pulls", "comment": "First"}),
         )
         .await;
-    desk.unasked(
-        "create_highlight",
-        json!({"link_id": id, "text": "moon pulls", "comment": "Second", "color": "Blue"}),
-    )
-    .await;
+    setup
+        .unasked(
+            "create_highlight",
+            json!({"link_id": id, "text": "moon pulls", "comment": "Second", "color": "Blue"}),
+        )
+        .await;
     let expected = [json!(["moon pulls", "blue", "First\n\nSecond"])];
-    assert_eq!(desk.highlights(id).await?, expected);
+    assert_eq!(setup.highlights(id).await?, expected);
     assert_mentions(
-        &desk
+        &setup
             .refused(
                 "create_highlight",
                 json!({"link_id": id, "text": "the sun"}),
@@ -305,7 +321,7 @@ async fn a_highlight_lands_on_its_passage_and_can_be_deleted_and_brought_back() 
     );
 
     assert_mentions(
-        &desk
+        &setup
             .refused(
                 "delete_highlight",
                 json!({"link_id": id, "highlight_id": UNKNOWN}),
@@ -313,50 +329,52 @@ async fn a_highlight_lands_on_its_passage_and_can_be_deleted_and_brought_back() 
             .await,
         &["not found"],
     );
-    desk.asked(
-        "delete_highlight",
-        json!({"link_id": id, "highlight_id": made["id"]}),
-        &["1 highlight"],
-    )
-    .await;
-    assert!(desk.highlights(id).await?.is_empty());
-    desk.undo().await;
-    assert_eq!(desk.highlights(id).await?, expected);
-    desk.undo().await;
+    setup
+        .asked(
+            "delete_highlight",
+            json!({"link_id": id, "highlight_id": made["id"]}),
+            &["1 highlight"],
+        )
+        .await;
+    assert!(setup.highlights(id).await?.is_empty());
+    setup.undo().await;
+    assert_eq!(setup.highlights(id).await?, expected);
+    setup.undo().await;
     assert_eq!(
-        desk.highlights(id).await?,
+        setup.highlights(id).await?,
         [json!(["moon pulls", "yellow", "First"])]
     );
-    desk.undo().await;
-    assert!(desk.highlights(id).await?.is_empty());
+    setup.undo().await;
+    assert!(setup.highlights(id).await?.is_empty());
     Ok(())
 }
 
 #[tokio::test]
 async fn a_hashtag_means_its_word_unless_a_tag_is_spelt_that_way() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.tagged(&["Rust", "#ad"]).await?;
-    let id = desk.tagged(&["old"]).await?;
+    let setup = Setup::new().await?;
+    setup.tagged(&["Rust", "#ad"]).await?;
+    let id = setup.tagged(&["old"]).await?;
     let add = ["#rust", "#new", "#ad", "#1", "C#"];
-    desk.unasked(
-        "update_link",
-        json!({"link_id": id, "add_tags": add, "remove_tags": "#Old"}),
-    )
-    .await;
-    assert_eq!(desk.tags_of(id).await?, ["#1", "#ad", "C#", "Rust", "new"]);
+    setup
+        .unasked(
+            "update_link",
+            json!({"link_id": id, "add_tags": add, "remove_tags": "#Old"}),
+        )
+        .await;
+    assert_eq!(setup.tags_of(id).await?, ["#1", "#ad", "C#", "Rust", "new"]);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_bare_domain_is_the_same_as_its_https_address() -> Result<()> {
-    let (_stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
-    let saved = desk
+    let (_stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let saved = setup
         .unasked("create_link", json!({"url": "example.com/x"}))
         .await;
     assert_eq!(saved["link"]["url"], "https://example.com/x");
     let same = json!({"link_id": saved["link"]["id"], "url": "example.com/x"});
     assert_eq!(
-        desk.unasked("update_link", same).await["status"],
+        setup.unasked("update_link", same).await["status"],
         "unchanged"
     );
     Ok(())

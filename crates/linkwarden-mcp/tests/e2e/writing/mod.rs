@@ -7,43 +7,61 @@ mod concurrency;
 mod duplicates;
 mod editing;
 mod faults;
+mod hazards;
+mod history;
 mod jobs;
+mod other_writers;
 mod overdue;
+mod queries;
 mod saving;
 mod tags;
 mod undo;
 mod undo_property;
+mod writers_property;
 
 use anyhow::{Context, Result};
-use harness::Client;
+use harness::{Client, Program};
 use sandbox::linkwarden::{Account, Id, Instance, NewLink, Options, Rights, StandIn};
 use serde_json::{Value, json};
 
-use crate::support::client;
+use crate::support::program;
 
 /// A fresh account, and a server that works for it.
-struct Desk {
+struct Setup {
     me: Account,
     client: Client,
+    /// Starts further processes on the same data folder.
+    program: Program,
 }
 
-impl Desk {
+impl Setup {
     async fn new() -> Result<Self> {
         Self::of(Instance::start()?.account().await?).await
     }
 
     async fn of(me: Account) -> Result<Self> {
+        Self::running(program(&me), me).await
+    }
+
+    async fn running(program: Program, me: Account) -> Result<Self> {
+        let client = program.start().await?;
         Ok(Self {
-            client: client(&me).await?,
             me,
+            client,
+            program,
         })
+    }
+
+    /// Another process for the same account and data folder.
+    async fn twin(&self) -> Result<Self> {
+        Self::running(self.program.clone(), self.me.clone()).await
     }
 
     /// For tests that count or disturb requests, or need other settings.
     async fn on_stand_in(options: Options) -> Result<(StandIn, Self)> {
         let stand_in = StandIn::start(options)?;
-        let desk = Self::of(stand_in.account().await?).await?;
-        Ok((stand_in, desk))
+        let setup = Self::of(stand_in.account().await?).await?;
+        Ok((stand_in, setup))
     }
 
     /// A call that must succeed without a question.
@@ -73,6 +91,87 @@ impl Desk {
         let (question, yes) = self.question(tool, arguments).await;
         assert_mentions(&question, words);
         self.unasked(tool, yes).await
+    }
+
+    /// Calls an approved batch until it is through, and counts the links that it updated.
+    async fn finished(&self, tool: &str, mut yes: Value) -> u64 {
+        let mut updated = 0;
+        loop {
+            let report = self.unasked(tool, yes.clone()).await;
+            updated += report["counts"]["updated"].as_u64().unwrap_or_default();
+            if !report["note"]
+                .as_str()
+                .is_some_and(|note| note.contains("call again"))
+            {
+                return updated;
+            }
+            yes["confirm_token"] = Value::Null;
+        }
+    }
+
+    async fn pdf_of(&self, link: Id) -> Result<Option<Vec<u8>>> {
+        let reply = self
+            .me
+            .request("GET", &format!("/archives/{link}?format=2"), Value::Null)
+            .await?;
+        Ok((reply.status == 200).then(|| reply.body.to_vec()))
+    }
+
+    /// All that undo promises to restore, in a form without ids.
+    async fn state(&self) -> Result<Vec<String>> {
+        let me = &self.me;
+        let (links, collections, tags, feeds) =
+            tokio::try_join!(me.links(), me.collections(), me.tags(), me.get("/rss"))?;
+        let path = |id| {
+            collections
+                .iter()
+                .find(|one| Some(one.id) == id)
+                .map(|one| &one.path)
+        };
+        let mut rows = Vec::new();
+        for link in links {
+            let row = &link.row;
+            let saved = row["importDate"].as_str().or(row["createdAt"].as_str());
+            let pdf = match row["pdf"].as_str() {
+                None | Some("unavailable") => None,
+                Some(_) => self
+                    .pdf_of(link.id)
+                    .await?
+                    .map(|file| String::from_utf8_lossy(&file).into_owned()),
+            };
+            let highlights = self.highlights(link.id).await?;
+            let place = path(Some(link.collection_id));
+            rows.push(json!([
+                link.name,
+                link.url,
+                link.description,
+                place,
+                link.tags,
+                link.pinned,
+                row["icon"],
+                saved,
+                highlights,
+                pdf
+            ]));
+        }
+        for one in &collections {
+            let looks = ["description", "color", "icon", "isPublic"].map(|field| &one.row[field]);
+            rows.push(json!([one.path, one.members, looks]));
+        }
+        rows.extend(
+            tags.iter()
+                .map(|tag| json!([tag.name, tag.row["archiveAsPDF"], tag.row["aiTag"]])),
+        );
+        for feed in feeds.as_array().into_iter().flatten() {
+            rows.push(json!([
+                feed["name"],
+                feed["url"],
+                path(feed["collectionId"].as_i64())
+            ]));
+        }
+        let mut rows: Vec<_> = rows.iter().map(Value::to_string).collect();
+        rows.sort();
+        Ok(rows)
     }
 
     async fn undo(&self) -> Value {

@@ -4,27 +4,27 @@ use anyhow::Result;
 use sandbox::linkwarden::{NewLink, Options, Rights};
 use serde_json::json;
 
-use super::{Desk, UNKNOWN, assert_mentions, statuses, writes};
+use super::{Setup, UNKNOWN, assert_mentions, statuses, writes};
 
 #[tokio::test]
 async fn a_link_is_saved_with_its_fields_and_found_by_the_next_call() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.tagged(&["Rust"]).await?;
-    let url = desk.me.pages().article("Tides", "<p>Water.</p>");
+    let setup = Setup::new().await?;
+    setup.tagged(&["Rust"]).await?;
+    let url = setup.me.pages().article("Tides", "<p>Water.</p>");
     let arguments = json!({
         "url": format!(" {url} "),
         "description": "Note",
         "collection_name": "Work / Docs",
         "tags": ["rust", "New", "new", " "],
     });
-    let saved = desk.unasked("create_link", arguments).await;
+    let saved = setup.unasked("create_link", arguments).await;
 
     assert_eq!(
         (&saved["status"], &saved["link"]["collection"]),
         (&json!("created"), &json!("Work/Docs"))
     );
     assert_eq!(saved["created_tags"], json!(["New"]));
-    let link = desk
+    let link = setup
         .me
         .read_link(saved["link"]["id"].as_i64().unwrap())
         .await?;
@@ -32,9 +32,10 @@ async fn a_link_is_saved_with_its_fields_and_found_by_the_next_call() -> Result<
         (link.name.as_str(), link.url, link.description.as_str()),
         ("Tides", Some(url), "Note")
     );
-    assert_eq!(desk.tags_of(link.id).await?, ["New", "Rust"]);
+    assert_eq!(setup.tags_of(link.id).await?, ["New", "Rust"]);
     assert_eq!(
-        desk.unasked("search_links", json!({"query": "tides"}))
+        setup
+            .unasked("search_links", json!({"query": "tides"}))
             .await["links"][0]["id"],
         link.id
     );
@@ -43,11 +44,11 @@ async fn a_link_is_saved_with_its_fields_and_found_by_the_next_call() -> Result<
 
 #[tokio::test]
 async fn a_saved_url_is_returned_and_not_saved_again() -> Result<()> {
-    let desk = Desk::new().await?;
-    let url = desk.me.pages().url("/a/");
-    let first = desk.unasked("create_link", json!({"url": url})).await;
-    for again in [url.clone(), desk.me.pages().url("/a?utm_source=feed")] {
-        let second = desk
+    let setup = Setup::new().await?;
+    let url = setup.me.pages().url("/a/");
+    let first = setup.unasked("create_link", json!({"url": url})).await;
+    for again in [url.clone(), setup.me.pages().url("/a?utm_source=feed")] {
+        let second = setup
             .unasked(
                 "create_link",
                 json!({"url": again, "collection_name": "Other", "tags": ["x"]}),
@@ -59,23 +60,24 @@ async fn a_saved_url_is_returned_and_not_saved_again() -> Result<()> {
         );
     }
     assert_eq!(
-        (desk.paths().await?, desk.tag_names().await?),
+        (setup.paths().await?, setup.tag_names().await?),
         (vec!["Unorganized".to_owned()], vec![])
     );
 
-    desk.unasked("create_link", json!({"url": url, "allow_duplicate": true}))
+    setup
+        .unasked("create_link", json!({"url": url, "allow_duplicate": true}))
         .await;
-    assert_eq!(desk.me.links().await?.len(), 2);
+    assert_eq!(setup.me.links().await?.len(), 2);
     Ok(())
 }
 
 #[tokio::test]
 async fn an_ambiguous_collection_name_is_refused_with_both_paths() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.me.collection("Work/Docs").await?;
-    let home = desk.me.collection("Home/Docs").await?;
-    let url = desk.me.pages().fresh_url();
-    let error = desk
+    let setup = Setup::new().await?;
+    setup.me.collection("Work/Docs").await?;
+    let home = setup.me.collection("Home/Docs").await?;
+    let url = setup.me.pages().fresh_url();
+    let error = setup
         .refused(
             "create_link",
             json!({"url": url, "collection_name": "Docs"}),
@@ -83,20 +85,21 @@ async fn an_ambiguous_collection_name_is_refused_with_both_paths() -> Result<()>
         .await;
     assert_mentions(&error, &["Work/Docs", "Home/Docs", "Nothing was changed"]);
 
-    desk.unasked(
-        "create_link",
-        json!({"url": url, "collection_name": " home/DOCS", "collection_id": 0}),
-    )
-    .await;
-    assert_eq!(desk.me.links().await?[0].collection_id, home);
+    setup
+        .unasked(
+            "create_link",
+            json!({"url": url, "collection_name": " home/DOCS", "collection_id": 0}),
+        )
+        .await;
+    assert_eq!(setup.me.links().await?[0].collection_id, home);
     Ok(())
 }
 
 #[tokio::test]
 async fn bad_input_names_its_argument_and_makes_nothing() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (_, team) = desk.join_team(Rights::READ).await?;
-    let url = desk.me.pages().fresh_url();
+    let setup = Setup::new().await?;
+    let (_, team) = setup.join_team(Rights::READ).await?;
+    let url = setup.me.pages().fresh_url();
     for (arguments, words) in [
         (
             json!({"url": "not a url", "collection_name": "New"}),
@@ -121,30 +124,30 @@ async fn bad_input_names_its_argument_and_makes_nothing() -> Result<()> {
         ),
     ] {
         assert_mentions(
-            &desk.refused("create_link", arguments).await,
+            &setup.refused("create_link", arguments).await,
             &[words, "Nothing was changed"],
         );
     }
-    assert_eq!(desk.paths().await?, ["Team"]);
+    assert_eq!(setup.paths().await?, ["Team"]);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_member_reuses_the_tags_of_the_collections_owner() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (owner, team) = desk.join_team(Rights::ALL).await?;
+    let setup = Setup::new().await?;
+    let (owner, team) = setup.join_team(Rights::ALL).await?;
     owner
         .link(NewLink::titled("Theirs").tags(["Design"]).collection(team))
         .await?;
-    desk.tagged(&["design"]).await?;
+    setup.tagged(&["design"]).await?;
     let link = |_| {
         json!({
-            "url": desk.me.pages().fresh_url(),
+            "url": setup.me.pages().fresh_url(),
             "collection_name": "Team",
             "tags": ["design", "fresh"],
         })
     };
-    let report = desk
+    let report = setup
         .unasked(
             "save_links",
             json!({"links": (0..4).map(link).collect::<Vec<_>>()}),
@@ -164,9 +167,9 @@ async fn a_member_reuses_the_tags_of_the_collections_owner() -> Result<()> {
 
 #[tokio::test]
 async fn one_bad_item_stops_no_other_and_a_second_run_creates_nothing() -> Result<()> {
-    let desk = Desk::new().await?;
-    let url = |path| desk.me.pages().url(path);
-    let old = desk.me.link(NewLink::titled("Old").url("/old")).await?;
+    let setup = Setup::new().await?;
+    let url = |path| setup.me.pages().url(path);
+    let old = setup.me.link(NewLink::titled("Old").url("/old")).await?;
     let long = format!("{:x<2049}", url("/"));
     let links = json!({"links": [
         {"url": url("/old/")},
@@ -176,7 +179,7 @@ async fn one_bad_item_stops_no_other_and_a_second_run_creates_nothing() -> Resul
         {"url": url("/two"), "tags": ["t".repeat(51)]},
         {"url": url("/three"), "collection_name": "reading", "tags": ["Fresh"]},
     ]});
-    let report = desk.unasked("save_links", links.clone()).await;
+    let report = setup.unasked("save_links", links.clone()).await;
 
     assert_eq!(
         statuses(&report),
@@ -190,15 +193,15 @@ async fn one_bad_item_stops_no_other_and_a_second_run_creates_nothing() -> Resul
         (&json!(old), &results[1]["id"])
     );
     assert_mentions(&results.to_string(), &["2049 characters", "51 characters"]);
-    assert_eq!(desk.paths().await?, ["Unorganized", "Reading"]);
-    assert_eq!(desk.tag_names().await?, ["fresh"]);
+    assert_eq!(setup.paths().await?, ["Unorganized", "Reading"]);
+    assert_eq!(setup.tag_names().await?, ["fresh"]);
 
     assert_eq!(
-        desk.unasked("save_links", links).await["counts"],
+        setup.unasked("save_links", links).await["counts"],
         json!({"exists": 4, "invalid": 2})
     );
-    assert_eq!(desk.me.links().await?.len(), 3);
-    let error = desk
+    assert_eq!(setup.me.links().await?.len(), 3);
+    let error = setup
         .refused("save_links", json!({"links": [{"url": "nonsense"}]}))
         .await;
     assert_mentions(
@@ -214,18 +217,18 @@ async fn one_bad_item_stops_no_other_and_a_second_run_creates_nothing() -> Resul
 
 #[tokio::test]
 async fn thirty_urls_take_one_request_each_and_report_progress() -> Result<()> {
-    let (stand_in, desk) = Desk::on_stand_in(Options::default()).await?;
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
     stand_in
         .wire()
         .set_round_trip(std::time::Duration::from_millis(40));
     let link = |n| {
         json!({
-            "url": desk.me.pages().fresh_url(),
+            "url": setup.me.pages().fresh_url(),
             "collection_name": "Reading",
             "tags": [format!("t{}", n % 3)],
         })
     };
-    let report = desk
+    let report = setup
         .unasked(
             "save_links",
             json!({"links": (0..30).map(link).collect::<Vec<_>>()}),
@@ -238,19 +241,19 @@ async fn thirty_urls_take_one_request_each_and_report_progress() -> Result<()> {
         32,
         "one for the collection, one for the tags"
     );
-    assert!(!desk.client.progress().is_empty());
+    assert!(!setup.client.progress().is_empty());
     Ok(())
 }
 
 #[tokio::test]
 async fn a_link_that_will_never_be_archived_says_so() -> Result<()> {
-    let (_stand_in, desk) = Desk::on_stand_in(Options {
+    let (_stand_in, setup) = Setup::on_stand_in(Options {
         private_network: false,
         ..Options::default()
     })
     .await?;
-    let saved = desk
-        .unasked("create_link", json!({"url": desk.me.pages().fresh_url()}))
+    let saved = setup
+        .unasked("create_link", json!({"url": setup.me.pages().fresh_url()}))
         .await;
     assert_mentions(saved["note"].as_str().unwrap(), &["will not archive"]);
     Ok(())
@@ -258,24 +261,24 @@ async fn a_link_that_will_never_be_archived_says_so() -> Result<()> {
 
 #[tokio::test]
 async fn a_refused_link_leaves_no_collection_or_tag_behind() -> Result<()> {
-    let (_stand_in, desk) = Desk::on_stand_in(Options {
+    let (_stand_in, setup) = Setup::on_stand_in(Options {
         max_links: 1,
         ..Options::default()
     })
     .await?;
-    desk.tagged(&[]).await?;
+    setup.tagged(&[]).await?;
     let arguments =
-        json!({"url": desk.me.pages().fresh_url(), "collection_name": "A/B", "tags": ["new"]});
+        json!({"url": setup.me.pages().fresh_url(), "collection_name": "A/B", "tags": ["new"]});
     assert_mentions(
-        &desk.refused("create_link", arguments).await,
+        &setup.refused("create_link", arguments).await,
         &["maximum number of links", "Nothing was changed"],
     );
     assert_eq!(
-        (desk.paths().await?, desk.tag_names().await?),
+        (setup.paths().await?, setup.tag_names().await?),
         (vec!["Unorganized".to_owned()], vec![])
     );
     assert_mentions(
-        &desk.refused("undo_change", json!({})).await,
+        &setup.refused("undo_change", json!({})).await,
         &["nothing to undo"],
     );
     Ok(())

@@ -4,19 +4,20 @@ use anyhow::Result;
 use sandbox::linkwarden::{NewLink, Options, Rights, Version};
 use serde_json::{Value, json};
 
-use super::{Desk, UNKNOWN, assert_mentions, statuses, writes};
+use super::{Setup, UNKNOWN, assert_mentions, statuses};
 
 #[tokio::test]
 async fn an_omitted_setting_stays_and_null_clears_one_only_when_approved() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     let settings = async || {
-        desk.me
+        setup
+            .me
             .tag("Papers")
             .await
             .map(|tag| json!([tag.row["archiveAsPDF"], tag.row["aiTag"]]))
     };
     let names = json!(["Papers", "papers", "t".repeat(51)]);
-    let report = desk
+    let report = setup
         .unasked(
             "create_tags",
             json!({"names": names, "archive_as_pdf": true, "ai_tag": null}),
@@ -26,7 +27,7 @@ async fn an_omitted_setting_stays_and_null_clears_one_only_when_approved() -> Re
 
     assert_eq!(
         statuses(
-            &desk
+            &setup
                 .unasked("create_tags", json!({"names": ["PAPERS"]}))
                 .await
         ),
@@ -34,21 +35,22 @@ async fn an_omitted_setting_stays_and_null_clears_one_only_when_approved() -> Re
     );
     assert_eq!(
         statuses(
-            &desk
+            &setup
                 .unasked("create_tags", json!({"names": ["papers"], "ai_tag": false}))
                 .await
         ),
         ["updated"]
     );
     assert_eq!(settings().await?, json!([true, false]));
-    desk.asked(
-        "create_tags",
-        json!({"names": ["Papers"], "archive_as_pdf": null}),
-        &["archive settings"],
-    )
-    .await;
+    setup
+        .asked(
+            "create_tags",
+            json!({"names": ["Papers"], "archive_as_pdf": null}),
+            &["archive settings"],
+        )
+        .await;
     assert_eq!(
-        (settings().await?, desk.tag_names().await?.len()),
+        (settings().await?, setup.tag_names().await?.len()),
         (json!([null, false]), 1)
     );
     Ok(())
@@ -56,35 +58,38 @@ async fn an_omitted_setting_stays_and_null_clears_one_only_when_approved() -> Re
 
 #[tokio::test]
 async fn a_rename_is_literal_and_refuses_a_name_in_use() -> Result<()> {
-    let desk = Desk::new().await?;
-    let link = desk.tagged(&["js", "100%\\done"]).await?;
-    let id = desk.me.tag("js").await?.id;
+    let setup = Setup::new().await?;
+    let link = setup.tagged(&["js", "100%\\done"]).await?;
+    let id = setup.me.tag("js").await?.id;
     assert_eq!(
-        desk.unasked("search_links", json!({"query": "!is:untagged"}))
+        setup
+            .unasked("search_links", json!({"query": "!is:untagged"}))
             .await["total"],
         1
     );
     assert_mentions(
-        &desk
+        &setup
             .refused("rename_tag", json!({"tag_id": id, "name": "100%\\done"}))
             .await,
         &["merge_tags"],
     );
     assert_eq!(
-        desk.unasked("rename_tag", json!({"tag_id": id, "name": "js"}))
+        setup
+            .unasked("rename_tag", json!({"tag_id": id, "name": "js"}))
             .await["status"],
         "unchanged"
     );
 
-    desk.asked(
-        "rename_tag",
-        json!({"tag_id": id, "name": "JS"}),
-        &["1 link"],
-    )
-    .await;
-    assert_eq!(desk.tags_of(link).await?, ["100%\\done", "JS"]);
+    setup
+        .asked(
+            "rename_tag",
+            json!({"tag_id": id, "name": "JS"}),
+            &["1 link"],
+        )
+        .await;
+    assert_eq!(setup.tags_of(link).await?, ["100%\\done", "JS"]);
     assert_mentions(
-        &desk
+        &setup
             .unasked("search_links", json!({"query": "!is:untagged"}))
             .await
             .to_string(),
@@ -95,29 +100,29 @@ async fn a_rename_is_literal_and_refuses_a_name_in_use() -> Result<()> {
 
 #[tokio::test]
 async fn a_deletion_reports_unknown_and_foreign_tags() -> Result<()> {
-    let desk = Desk::new().await?;
-    let (owner, team) = desk.join_team(Rights::ALL).await?;
+    let setup = Setup::new().await?;
+    let (owner, team) = setup.join_team(Rights::ALL).await?;
     owner
         .link(NewLink::titled("Theirs").tags(["theirs"]).collection(team))
         .await?;
-    let link = desk.tagged(&["a", "b", "c"]).await?;
+    let link = setup.tagged(&["a", "b", "c"]).await?;
     let ids = [
-        desk.me.tag("a").await?.id,
+        setup.me.tag("a").await?.id,
         UNKNOWN,
         owner.tag("theirs").await?.id,
-        desk.me.tag("b").await?.id,
+        setup.me.tag("b").await?.id,
     ];
 
-    let report = desk
+    let report = setup
         .asked("delete_tags", json!({"tag_ids": ids}), &["Delete 2 tags"])
         .await;
     assert_eq!(
         statuses(&report),
         ["deleted", "not_found", "refused", "deleted"]
     );
-    assert_eq!(desk.tags_of(link).await?, ["c"]);
+    assert_eq!(setup.tags_of(link).await?, ["c"]);
     assert_mentions(
-        &desk
+        &setup
             .refused(
                 "merge_tags",
                 json!({"tag_ids": [UNKNOWN], "new_name": "empty"}),
@@ -125,60 +130,63 @@ async fn a_deletion_reports_unknown_and_foreign_tags() -> Result<()> {
             .await,
         &["not found"],
     );
-    assert_eq!(desk.tag_names().await?, ["c", "theirs"]);
+    assert_eq!(setup.tag_names().await?, ["c", "theirs"]);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_tag_that_is_merged_into_keeps_its_links_and_settings() -> Result<()> {
     for pdf in [Value::Null, json!(true)] {
-        let desk = Desk::new().await?;
+        let setup = Setup::new().await?;
         let links = [
-            desk.tagged(&["js", "other"]).await?,
-            desk.tagged(&["JavaScript"]).await?,
-            desk.tagged(&["js", "ecma"]).await?,
+            setup.tagged(&["js", "other"]).await?,
+            setup.tagged(&["JavaScript"]).await?,
+            setup.tagged(&["js", "ecma"]).await?,
         ];
-        desk.me
+        setup
+            .me
             .post(
                 "/tags",
                 json!({"tags": [{"label": "JavaScript", "archiveAsPDF": pdf}]}),
             )
             .await?;
-        let ids = [desk.me.tag("js").await?.id, desk.me.tag("ecma").await?.id];
+        let ids = [setup.me.tag("js").await?.id, setup.me.tag("ecma").await?.id];
 
-        let result = desk
+        let result = setup
             .asked(
                 "merge_tags",
                 json!({"tag_ids": ids, "new_name": "JavaScript"}),
                 &["Merge 2 tags", "3 links"],
             )
             .await;
-        let target = desk.me.tag("JavaScript").await?;
+        let target = setup.me.tag("JavaScript").await?;
         assert_eq!(
             (&result["status"], &result["id"]),
             (&json!("merged"), &json!(target.id))
         );
         assert_eq!((target.links, &target.row["archiveAsPDF"]), (3, &pdf));
-        assert_eq!(desk.tag_names().await?, ["JavaScript", "other"]);
+        assert_eq!(setup.tag_names().await?, ["JavaScript", "other"]);
 
-        desk.undo().await;
-        assert_eq!(desk.tags_of(links[0]).await?, ["js", "other"]);
-        assert_eq!(desk.tags_of(links[1]).await?, ["JavaScript"]);
-        assert_eq!(desk.tags_of(links[2]).await?, ["ecma", "js"]);
+        setup.undo().await;
+        assert_eq!(setup.tags_of(links[0]).await?, ["js", "other"]);
+        assert_eq!(setup.tags_of(links[1]).await?, ["JavaScript"]);
+        assert_eq!(setup.tags_of(links[2]).await?, ["ecma", "js"]);
     }
     Ok(())
 }
 
 #[tokio::test]
 async fn one_approval_removes_all_rarely_used_tags() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     let common = || (0..40).map(|n| format!("common{n}"));
-    desk.many(2, |n| {
-        NewLink::titled(format!("L{n}"))
-            .tags(common().chain((0..50).map(|rare| format!("rare{n}-{rare}"))))
-    })
-    .await?;
-    desk.me
+    setup
+        .many(2, |n| {
+            NewLink::titled(format!("L{n}"))
+                .tags(common().chain((0..50).map(|rare| format!("rare{n}-{rare}"))))
+        })
+        .await?;
+    setup
+        .me
         .post(
             "/tags",
             json!({
@@ -186,9 +194,9 @@ async fn one_approval_removes_all_rarely_used_tags() -> Result<()> {
             }),
         )
         .await?;
-    assert_eq!(desk.tag_names().await?.len(), 160);
+    assert_eq!(setup.tag_names().await?.len(), 160);
 
-    let report = desk
+    let report = setup
         .asked(
             "organize_tags",
             json!({"delete_max_links": 1}),
@@ -196,12 +204,13 @@ async fn one_approval_removes_all_rarely_used_tags() -> Result<()> {
         )
         .await;
     assert_eq!(report["counts"], json!({"deleted": 120}));
-    let left = desk.tag_names().await?;
+    let left = setup.tag_names().await?;
     assert!(left.len() == 40 && left.iter().all(|name| name.starts_with("common")));
 
-    assert_eq!(desk.undo().await["counts"], json!({"restored": 120}));
+    assert_eq!(setup.undo().await["counts"], json!({"restored": 120}));
     assert!(
-        desk.me
+        setup
+            .me
             .links()
             .await?
             .iter()
@@ -212,10 +221,13 @@ async fn one_approval_removes_all_rarely_used_tags() -> Result<()> {
 
 #[tokio::test]
 async fn merges_renames_and_deletions_go_together_and_come_back_together() -> Result<()> {
-    let desk = Desk::new().await?;
+    let setup = Setup::new().await?;
     let before = ["Ad-Tech", "ad tech", "junk", "pdfs", "rust"];
-    let (link, other) = (desk.tagged(&before).await?, desk.tagged(&["adtech"]).await?);
-    desk.me.post("/tags", json!({
+    let (link, other) = (
+        setup.tagged(&before).await?,
+        setup.tagged(&["adtech"]).await?,
+    );
+    setup.me.post("/tags", json!({
         "tags": [{"label": "papers", "archiveAsPDF": true}, {"label": "junk", "aiTag": true}],
     })).await?;
     let plan = json!({
@@ -226,7 +238,7 @@ async fn merges_renames_and_deletions_go_together_and_come_back_together() -> Re
         ],
         "delete": ["junk", "absent"],
     });
-    let report = desk
+    let report = setup
         .asked(
             "organize_tags",
             plan,
@@ -244,20 +256,20 @@ async fn merges_renames_and_deletions_go_together_and_come_back_together() -> Re
         ["merged", "renamed", "merged", "deleted", "not_found"]
     );
     assert_mentions(report["results"][0]["note"].as_str().unwrap(), &["absent"]);
-    assert_eq!(desk.tag_names().await?, ["Rust", "adtech", "papers"]);
-    assert_eq!(desk.tags_of(link).await?, ["Rust", "adtech", "papers"]);
+    assert_eq!(setup.tag_names().await?, ["Rust", "adtech", "papers"]);
+    assert_eq!(setup.tags_of(link).await?, ["Rust", "adtech", "papers"]);
 
-    desk.undo().await;
-    assert_eq!(desk.tags_of(link).await?, before);
-    assert_eq!(desk.tags_of(other).await?, ["adtech"]);
-    assert_eq!(desk.me.tag("junk").await?.row["aiTag"], true);
+    setup.undo().await;
+    assert_eq!(setup.tags_of(link).await?, before);
+    assert_eq!(setup.tags_of(other).await?, ["adtech"]);
+    assert_eq!(setup.me.tag("junk").await?.row["aiTag"], true);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_plan_that_contradicts_itself_writes_nothing() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.tagged(&["a", "b", "c", "Go", "GO"]).await?;
+    let setup = Setup::new().await?;
+    setup.tagged(&["a", "b", "c", "Go", "GO"]).await?;
     for (plan, words) in [
         (
             json!({"merges": [{"from": ["a"], "into": "b"}, {"from": ["b"], "into": "c"}]}),
@@ -271,56 +283,52 @@ async fn a_plan_that_contradicts_itself_writes_nothing() -> Result<()> {
         (json!({"merges": [], "delete": []}), "Give `merges`"),
     ] {
         assert_mentions(
-            &desk.refused("organize_tags", plan).await,
+            &setup.refused("organize_tags", plan).await,
             &[words, "Nothing was changed"],
         );
     }
-    assert_eq!(desk.tag_names().await?.len(), 5);
+    assert_eq!(setup.tag_names().await?.len(), 5);
     Ok(())
 }
 
 #[tokio::test]
-async fn an_old_instance_renames_and_deletes_and_names_the_version_that_merges() -> Result<()> {
-    let (stand_in, desk) = Desk::on_stand_in(Options {
+async fn an_old_instance_merges_renames_and_deletes() -> Result<()> {
+    let (_stand_in, setup) = Setup::on_stand_in(Options {
         version: Version(2, 11, 6),
         ..Options::default()
     })
     .await?;
-    desk.tagged(&["a", "b", "c"]).await?;
-    let ids = [desk.me.tag("a").await?.id, desk.me.tag("b").await?.id];
-    assert_mentions(
-        &desk
-            .refused("merge_tags", json!({"tag_ids": ids, "new_name": "c"}))
-            .await,
-        &["2.13.0"],
-    );
-    assert!(writes(&stand_in).is_empty());
-
-    desk.asked("rename_tag", json!({"tag_id": ids[0], "name": "A"}), &[])
+    setup.tagged(&["a", "b", "c"]).await?;
+    let ids = [setup.me.tag("a").await?.id, setup.me.tag("b").await?.id];
+    let link = setup.tagged(&["d", "e"]).await?;
+    let merge = json!({"merges": [{"from": ["d", "e"], "into": "c"}]});
+    setup.asked("organize_tags", merge, &["Merge 2 tags"]).await;
+    assert_eq!(setup.tags_of(link).await?, ["c"]);
+    setup
+        .asked("rename_tag", json!({"tag_id": ids[0], "name": "A"}), &[])
         .await;
     assert_eq!(
-        desk.asked("delete_tags", json!({"tag_ids": ids}), &[])
+        setup
+            .asked("delete_tags", json!({"tag_ids": ids}), &[])
             .await["counts"],
         json!({"deleted": 2})
     );
-    assert_eq!(desk.tag_names().await?, ["c"]);
+    assert_eq!(setup.tag_names().await?, ["c"]);
     Ok(())
 }
 
 #[tokio::test]
-async fn a_merge_points_out_a_namesake_and_its_undo_gives_only_tags_ids() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.tagged(&["a", "b", "go"]).await?;
-    let ids = [desk.me.tag("a").await?.id, desk.me.tag("b").await?.id];
-    let merged = desk
+async fn a_merge_points_out_a_namesake_and_its_undo_removes_the_new_tag() -> Result<()> {
+    let setup = Setup::new().await?;
+    setup.tagged(&["a", "b", "go"]).await?;
+    let ids = [setup.me.tag("a").await?.id, setup.me.tag("b").await?.id];
+    let merged = setup
         .asked("merge_tags", json!({"tag_ids": ids, "new_name": "Go"}), &[])
         .await;
-    let namesake = format!("Tag {}", desk.me.tag("go").await?.id);
+    let namesake = format!("Tag {}", setup.me.tag("go").await?.id);
     assert_mentions(merged["note"].as_str().unwrap(), &[&namesake]);
 
-    let untagged = json!({
-        "kind": "tag", "name": "Go", "status": "updated", "note": "Taken off 1 link.",
-    });
-    assert_eq!(desk.undo().await["results"][2], untagged);
+    setup.undo().await;
+    assert_eq!(setup.tag_names().await?, ["a", "b", "go"]);
     Ok(())
 }

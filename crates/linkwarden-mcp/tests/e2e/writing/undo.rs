@@ -4,43 +4,67 @@ use anyhow::Result;
 use sandbox::linkwarden::NewLink;
 use serde_json::json;
 
-use super::{Desk, assert_mentions, statuses};
+use super::{Setup, assert_mentions, statuses};
 use crate::support::program;
 
 #[tokio::test]
 async fn what_was_edited_by_hand_is_left_alone_and_reported() -> Result<()> {
-    let desk = Desk::new().await?;
-    let ids = desk
+    let setup = Setup::new().await?;
+    let ids = setup
         .many(30, |n| NewLink::titled(format!("L{n}")).tags(["old"]))
         .await?;
-    let retagged = desk
+    let retagged = setup
         .asked(
             "bulk_update_links",
             json!({"link_ids": ids, "tags": ["new"], "replace_tags": true}),
             &[],
         )
         .await;
-    desk.me
-        .edit_link(ids[7], json!({"name": "By hand"}))
+    setup
+        .me
+        .edit_link(
+            ids[7],
+            json!({"name": "By hand", "tags": [{"name": "new"}, {"name": "mine"}]}),
+        )
         .await?;
+    let retitled = setup
+        .unasked(
+            "update_link",
+            json!({"link_id": ids[8], "name": "Ours", "description": "Ours"}),
+        )
+        .await;
+    setup
+        .me
+        .edit_link(ids[8], json!({"name": "Theirs"}))
+        .await?;
+    let partly = setup
+        .client
+        .approved("undo_change", json!({"change_id": retitled["change_id"]}))
+        .await;
+    assert_mentions(&partly.error(), &["partial", "title changed since"]);
+    let link = setup.me.read_link(ids[8]).await?;
+    assert_eq!(
+        (link.name.as_str(), link.description.as_str()),
+        ("Theirs", "")
+    );
 
-    let report = desk
+    let report = setup
         .asked(
             "undo_change",
             json!({"change_id": retagged["change_id"]}),
-            &["29 links"],
+            &["30 links"],
         )
         .await;
+    assert_eq!(report["counts"], json!({"restored": 30, "deleted": 1}));
     assert_eq!(
-        report["counts"],
-        json!({"restored": 29, "kept": 1, "conflict": 1})
-    );
-    assert_eq!(
-        (desk.me.tag("old").await?.links, desk.tags_of(ids[7]).await?),
-        (29, vec!["new".to_owned()])
+        (
+            setup.me.tag("old").await?.links,
+            setup.tags_of(ids[7]).await?
+        ),
+        (30, vec!["mine".to_owned(), "old".to_owned()])
     );
     assert_mentions(
-        &desk.refused("undo_change", json!({})).await,
+        &setup.refused("undo_change", json!({})).await,
         &["nothing to undo"],
     );
     Ok(())
@@ -48,8 +72,8 @@ async fn what_was_edited_by_hand_is_left_alone_and_reported() -> Result<()> {
 
 #[tokio::test]
 async fn a_deleted_link_comes_back_whole_and_earlier_changes_follow_it() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk
+    let setup = Setup::new().await?;
+    let id = setup
         .me
         .link(
             NewLink::titled("First")
@@ -59,20 +83,18 @@ async fn a_deleted_link_comes_back_whole_and_earlier_changes_follow_it() -> Resu
                 .pinned(),
         )
         .await?;
-    desk.me.edit_link(id, json!({"icon": "star"})).await?;
-    desk.highlight(id, "A passage").await?;
-    desk.unasked("update_link", json!({"link_id": id, "name": "Second"}))
+    setup.me.edit_link(id, json!({"icon": "star"})).await?;
+    setup.highlight(id, "A passage").await?;
+    setup
+        .unasked("update_link", json!({"link_id": id, "name": "Second"}))
         .await;
-    desk.asked(
-        "delete_link",
-        json!({"link_id": id}),
-        &["except for a deleted link's id, date, archives"],
-    )
-    .await;
+    setup
+        .asked("delete_link", json!({"link_id": id}), &["under new ids"])
+        .await;
 
-    let result = &desk.undo().await["results"][0];
-    assert_mentions(result["note"].as_str().unwrap(), &["new id", "archives"]);
-    let link = desk
+    let result = &setup.undo().await["results"][0];
+
+    let link = setup
         .me
         .read_link(result["new_id"].as_i64().unwrap())
         .await?;
@@ -86,34 +108,35 @@ async fn a_deleted_link_comes_back_whole_and_earlier_changes_follow_it() -> Resu
         ]),
         json!(["Second", "Note", ["a"], true, "star"])
     );
-    assert_eq!(link.collection_id, desk.me.collection("Work").await?);
+    assert_eq!(link.collection_id, setup.me.collection("Work").await?);
     assert_eq!(
-        desk.highlights(link.id).await?,
+        setup.highlights(link.id).await?,
         [json!(["A passage", "red", "Why"])]
     );
 
-    desk.undo().await;
-    assert_eq!(desk.me.read_link(link.id).await?.name, "First");
+    setup.undo().await;
+    assert_eq!(setup.me.read_link(link.id).await?.name, "First");
     Ok(())
 }
 
 #[tokio::test]
 async fn a_creation_is_taken_back_with_what_was_made_for_it_unless_that_is_in_use() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.unasked(
+    let setup = Setup::new().await?;
+    setup.unasked(
         "create_link",
-        json!({"url": desk.me.pages().fresh_url(), "collection_name": "A/B/C", "tags": ["x", "y"]}),
+        json!({"url": setup.me.pages().fresh_url(), "collection_name": "A/B/C", "tags": ["x", "y"]}),
     )
     .await;
-    desk.me
+    setup
+        .me
         .link(NewLink::titled("By hand").tags(["y"]).folder("A"))
         .await?;
     assert_eq!(
-        desk.undo().await["counts"],
+        setup.undo().await["counts"],
         json!({"deleted": 4, "kept": 2})
     );
     assert_eq!(
-        (desk.paths().await?, desk.tag_names().await?),
+        (setup.paths().await?, setup.tag_names().await?),
         (vec!["A".to_owned()], vec!["y".to_owned()])
     );
     Ok(())
@@ -121,35 +144,42 @@ async fn a_creation_is_taken_back_with_what_was_made_for_it_unless_that_is_in_us
 
 #[tokio::test]
 async fn a_new_link_that_has_been_highlighted_is_not_deleted() -> Result<()> {
-    let desk = Desk::new().await?;
-    desk.me.collection("Unorganized").await?;
-    let saved = desk
-        .unasked("create_link", json!({"url": desk.me.pages().fresh_url()}))
+    let setup = Setup::new().await?;
+    setup.me.collection("Unorganized").await?;
+    let saved = setup
+        .unasked("create_link", json!({"url": setup.me.pages().fresh_url()}))
         .await;
-    desk.highlight(saved["link"]["id"].as_i64().unwrap(), "A passage")
+    setup
+        .highlight(saved["link"]["id"].as_i64().unwrap(), "A passage")
         .await?;
     assert_mentions(
-        &desk.refused("undo_change", json!({})).await,
+        &setup.refused("undo_change", json!({})).await,
         &["conflict", "Nothing was changed", "give its change_id"],
     );
-    assert_eq!(desk.me.links().await?.len(), 1);
+    assert_eq!(setup.me.links().await?.len(), 1);
     Ok(())
 }
 
 #[tokio::test]
 async fn a_link_whose_collection_is_gone_comes_back_unfiled() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk.me.link(NewLink::titled("Title").folder("Old")).await?;
-    desk.asked("delete_link", json!({"link_id": id}), &[]).await;
-    desk.asked(
-        "delete_collection",
-        json!({"collection_id": desk.me.collection("Old").await?}),
-        &[],
-    )
-    .await;
-    assert_eq!(statuses(&desk.undo().await), ["restored"]);
+    let setup = Setup::new().await?;
+    let id = setup
+        .me
+        .link(NewLink::titled("Title").folder("Old"))
+        .await?;
+    setup
+        .asked("delete_link", json!({"link_id": id}), &[])
+        .await;
+    setup
+        .me
+        .delete(&format!(
+            "/collections/{}",
+            setup.me.collection("Old").await?
+        ))
+        .await?;
+    assert_eq!(statuses(&setup.undo().await), ["restored"]);
     assert_eq!(
-        (desk.paths().await?, desk.me.links().await?.len()),
+        (setup.paths().await?, setup.me.links().await?.len()),
         (vec!["Unorganized".to_owned()], 1)
     );
     Ok(())
@@ -157,25 +187,30 @@ async fn a_link_whose_collection_is_gone_comes_back_unfiled() -> Result<()> {
 
 #[tokio::test]
 async fn a_yes_covers_only_the_change_that_was_last_at_the_question() -> Result<()> {
-    let desk = Desk::new().await?;
-    let id = desk.tagged(&[]).await?;
-    desk.unasked("update_link", json!({"link_id": id, "name": "One"}))
+    let setup = Setup::new().await?;
+    let id = setup.tagged(&[]).await?;
+    setup
+        .unasked("update_link", json!({"link_id": id, "name": "One"}))
         .await;
-    let (_, yes) = desk.question("undo_change", json!({})).await;
-    desk.unasked("update_link", json!({"link_id": id, "name": "Two"}))
+    let (_, yes) = setup.question("undo_change", json!({})).await;
+    let second = setup
+        .unasked("update_link", json!({"link_id": id, "name": "Two"}))
         .await;
-    assert_mentions(&desk.question("undo_change", yes).await.0, &["change 2"]);
     assert_mentions(
-        &desk.refused("undo_change", json!({"change_id": 9})).await,
-        &["not in the history", "[1, 2]"],
+        &setup.question("undo_change", yes).await.0,
+        &[&format!("change {}", second["change_id"])],
+    );
+    assert_mentions(
+        &setup.refused("undo_change", json!({"change_id": 9})).await,
+        &["not in the history", "list_changes"],
     );
     Ok(())
 }
 
 #[tokio::test]
 async fn over_http_the_change_must_be_named() -> Result<()> {
-    let desk = Desk::new().await?;
-    let server = program(&desk.me).serve_http("LINKWARDEN").await?;
+    let setup = Setup::new().await?;
+    let server = program(&setup.me).serve_http("LINKWARDEN").await?;
     let client = server.connect().await?;
     let made = client
         .call("create_collection", json!({"name": "New"}))
@@ -190,6 +225,6 @@ async fn over_http_the_change_must_be_named() -> Result<()> {
         .approved("undo_change", json!({"change_id": made["change_id"]}))
         .await
         .ok();
-    assert!(desk.paths().await?.is_empty());
+    assert!(setup.paths().await?.is_empty());
     Ok(())
 }

@@ -1,134 +1,111 @@
-//! Any sequence of undoable writes, undone in reverse, restores the library but for ids, dates
-//! and archives.
+//! Any sequence of writes, undone in reverse from new processes, restores the library but for ids.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use sandbox::linkwarden::{Id, NewLink, Rights};
+use sandbox::linkwarden::{Id, NewLink, Page, Rights, files};
 use serde_json::{Value, json};
 
-use super::{Desk, UNKNOWN};
+use super::{Setup, UNKNOWN};
 
 const TAGS: [&str; 8] = ["rust", "Rust", "go", "web", "news", "papers", "é", "C++"];
 const FOLDERS: [&str; 5] = ["Work", "Work/Docs", "Home", "Home/New/Deep", "Reading"];
 const WRITES: usize = 14;
+const TOOLS: usize = 21;
 
 #[tokio::test]
 async fn undoing_every_write_restores_the_library() -> Result<()> {
     let mut undone = BTreeSet::new();
     let mut seed = 0;
     loop {
-        let desk = Desk::new().await?;
+        let setup = Setup::new().await?;
         let mut dice = Dice(TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]));
-        furnish(&desk, &mut dice).await?;
+        furnish(&setup, &mut dice).await?;
         let mut trail = Vec::new();
-        for _ in 0..WRITES {
-            let before = state(&desk).await?;
-            let (tool, arguments) = dice.write(&desk).await?;
-            let outcome = desk.client.approved(tool, arguments.clone()).await;
+        for write in 0..WRITES {
+            let before = setup.state().await?;
+            let (tool, arguments) = dice
+                .write(&setup, usize::from(seed) * WRITES + write)
+                .await?;
+            let outcome = setup.client.approved(tool, arguments.clone()).await;
             let call = format!("seed {seed}: {tool} {arguments} gave {}", outcome.text);
             match outcome.record.get("change_id") {
                 Some(_) => trail.push((tool, call, before)),
-                None => assert_eq!(state(&desk).await?, before, "{call}"),
+                None => assert_eq!(setup.state().await?, before, "{call}"),
             }
         }
         while let Some((tool, call, before)) = trail.pop() {
-            let undo = desk.client.approved("undo_change", json!({})).await;
-            assert_eq!(
-                state(&desk).await?,
-                before,
-                "{call}\nand its undo {}",
-                undo.text
+            let undo = setup.program.run(&["undo", "--yes"], "").await?;
+            let now = setup.state().await?;
+            let differing: Vec<_> = (now.iter().filter(|row| !before.contains(row)))
+                .chain(before.iter().filter(|row| !now.contains(row)))
+                .collect();
+            assert!(
+                now == before,
+                "{differing:#?} after {call}\nand its undo {undo:?}"
             );
             undone.insert(tool);
         }
         seed += 1;
-        match (desk.me.instance().is_real(), seed) {
+        match (setup.me.instance().is_real(), seed) {
             (true, 3) => return Ok(()),
-            (false, 24) => break,
+            (false, 12) => break,
             _ => {}
         }
     }
-    assert_eq!(undone.len(), 17, "some tool was never undone: {undone:?}");
+    assert_eq!(undone.len(), 20, "some tool was never undone: {undone:?}");
     Ok(())
 }
 
-async fn furnish(desk: &Desk, dice: &mut Dice) -> Result<()> {
+async fn furnish(setup: &Setup, dice: &mut Dice) -> Result<()> {
     let link = |n: usize| {
         let link = NewLink::titled(format!("Link {n}"))
             .url(format!("/{}", n % 5))
             .description(format!("Note {}", n % 3));
         link.tags(dice.tags()).folder(*dice.pick(&FOLDERS[..3]))
     };
-    let ids = desk
+    let ids = setup
         .me
         .import(&(0..10).map(link).collect::<Vec<_>>())
         .await?;
-    desk.me.pin(ids[0]).await?;
-    desk.me
+    setup.me.pin(ids[0]).await?;
+    setup
+        .me
+        .upload_to(ids[3], "application/pdf", files::pdf("Mine"))
+        .await?;
+    let pages = setup.me.pages();
+    let feed = pages.add("/feed.xml", Page::feed(&[("Item", &pages.fresh_url())]));
+    let home = setup.me.collection("Home").await?;
+    setup
+        .me
+        .post(
+            "/rss",
+            json!({"name": "News", "url": feed, "collectionId": home}),
+        )
+        .await?;
+    setup
+        .me
         .edit_link(ids[1], json!({"icon": "star", "name": ""}))
         .await?;
-    desk.highlight(ids[2], "A passage").await?;
-    desk.highlight(ids[8], "Another").await?;
-    desk.me
+    setup.highlight(ids[2], "A passage").await?;
+    setup.highlight(ids[8], "Another").await?;
+    setup
+        .me
         .post(
             "/tags",
             json!({"tags": [{"label": "papers", "archiveAsPDF": true}]}),
         )
         .await?;
-    desk.me
+    setup
+        .me
         .share(
-            desk.me.collection("Work").await?,
-            &desk.me.instance().account().await?,
+            setup.me.collection("Work").await?,
+            &setup.me.instance().account().await?,
             Rights::READ,
         )
         .await
-}
-
-/// All that undo promises to restore, in a form without ids.
-async fn state(desk: &Desk) -> Result<Vec<String>> {
-    let (links, collections, tags) =
-        tokio::try_join!(desk.me.links(), desk.me.collections(), desk.me.tags())?;
-    let mut rows = Vec::new();
-    for link in links {
-        let path = &collections
-            .iter()
-            .find(|collection| collection.id == link.collection_id)
-            .unwrap()
-            .path;
-        let (tags, highlights) = (
-            BTreeSet::from_iter(&link.tags),
-            desk.highlights(link.id).await?,
-        );
-        rows.push(json!([
-            link.name,
-            link.url,
-            link.description,
-            path,
-            tags,
-            link.pinned,
-            link.row["icon"],
-            highlights
-        ]));
-    }
-    rows.extend(collections.iter().map(|c| {
-        json!([
-            c.path,
-            c.members,
-            c.row["description"],
-            c.row["color"],
-            c.row["isPublic"]
-        ])
-    }));
-    rows.extend(
-        tags.iter()
-            .map(|tag| json!([tag.name, tag.row["archiveAsPDF"], tag.row["aiTag"]])),
-    );
-    let mut rows: Vec<_> = rows.iter().map(Value::to_string).collect();
-    rows.sort();
-    Ok(rows)
 }
 
 struct Dice(TestRng);
@@ -157,13 +134,14 @@ impl Dice {
     }
 
     /// A call to any undoable tool, mostly about things that exist.
-    async fn write(&mut self, desk: &Desk) -> Result<(&'static str, Value)> {
+    async fn write(&mut self, setup: &Setup, turn: usize) -> Result<(&'static str, Value)> {
         let or_unknown = |ids: Vec<Id>| [ids, vec![UNKNOWN]].concat();
-        let saved = desk.me.links().await?;
+        let saved = setup.me.links().await?;
         let links = or_unknown(saved.iter().map(|link| link.id).collect());
-        let tags = or_unknown(desk.me.tags().await?.iter().map(|tag| tag.id).collect());
+        let tags = or_unknown(setup.me.tags().await?.iter().map(|tag| tag.id).collect());
         let collections = or_unknown(
-            desk.me
+            setup
+                .me
                 .collections()
                 .await?
                 .iter()
@@ -176,7 +154,7 @@ impl Dice {
             format!("Text {}", self.below(100)),
         );
         let new_link = |dice: &mut Self| {
-            let url = desk.me.pages().url(&format!("/{}", dice.below(12)));
+            let url = setup.me.pages().url(&format!("/{}", dice.below(12)));
             json!({"url": url, "collection_name": dice.pick(&FOLDERS), "tags": dice.tags()})
         };
         let change = |dice: &mut Self| {
@@ -193,7 +171,30 @@ impl Dice {
                 "into": dice.pick(&["papers", "go", "fresh"]),
             })
         };
-        Ok(match self.below(18) {
+        // Every other call goes round all tools, so that a few seeds reach them all.
+        let tool = if turn.is_multiple_of(2) {
+            turn / 2 % TOOLS
+        } else {
+            self.below(TOOLS)
+        };
+        Ok(match tool {
+            17 => ("delete_collection", json!({"collection_id": collection})),
+            18 => {
+                let upload = saved.iter().find(|link| link.row["pdf"].is_string());
+                (
+                    "represerve_link",
+                    json!({"link_id": upload.map_or(UNKNOWN, |link| link.id)}),
+                )
+            }
+            19 => {
+                let feed = setup.me.get("/rss").await?[0]["id"]
+                    .as_i64()
+                    .unwrap_or(UNKNOWN);
+                (
+                    "delete_rss_subscription",
+                    json!({"rss_subscription_id": feed}),
+                )
+            }
             0 => ("create_link", new_link(self)),
             1 => (
                 "save_links",
@@ -202,7 +203,7 @@ impl Dice {
             2 => ("update_link", change(self)),
             3 => (
                 "update_link",
-                json!({"link_id": link, "name": text, "description": "", "url": desk.me.pages().fresh_url()}),
+                json!({"link_id": link, "name": text, "description": "", "url": setup.me.pages().fresh_url()}),
             ),
             4 => (
                 "set_link_pinned",
@@ -288,7 +289,7 @@ impl Dice {
             _ => {
                 let mut marked = json!({"link_id": link, "highlight_id": UNKNOWN});
                 for link in &saved {
-                    if let Some(highlight) = desk
+                    if let Some(highlight) = setup
                         .me
                         .get(&format!("/links/{}/highlights", link.id))
                         .await?

@@ -92,6 +92,7 @@ pub(super) fn download(db: &Db, call: &Call, id: Id) -> Answer {
     };
     Ok(match db.links.get(id).and_then(|link| link.file(format)) {
         Some(file) => reply::typed(200, format.content_type(), file),
+        None if db.options.s3 => reply::typed(400, "text/plain", "File not found."),
         None => reply::typed(404, "text/plain", "File not found."),
     })
 }

@@ -303,6 +303,10 @@ pub(super) fn delete(db: &mut Db, call: &Call, id: Id) -> Answer {
         for link in db.collections.rows.remove(&id).ok_or(Refusal::Crash)?.links {
             db.remove_link(link);
         }
+        for link in db.links.rows.values_mut().filter(|_| db.options.s3) {
+            let files = &mut link.archives.files;
+            files.retain(|_, file| !file.folder.to_string().starts_with(&id.to_string()));
+        }
     }
     answer
 }

@@ -1,0 +1,96 @@
+//! RSS subscriptions.
+
+use super::run::{Outcome, Ready, Run, settle};
+use super::stake::{Kind, Stake};
+use super::status::{Problem, Status};
+use crate::api::{Api, ApiError, Feed, FeedId, Version};
+use crate::history::change::{Change, FeedPair, FeedState};
+use crate::transfer::feeds::resubscribe;
+
+pub(super) fn stake(pair: &FeedPair) -> Stake {
+    let name = pair.each().next().map_or("", |state| &state.name);
+    match pair.after {
+        Some(_) => Stake::new(Kind::CreateFeed, None, name),
+        None => Stake::new(Kind::DeleteFeed, Some(pair.id.0), name),
+    }
+}
+
+pub(super) async fn send(run: &Run<'_>, ready: &Ready, pair: &FeedPair) -> Outcome {
+    run.record(ready)?;
+    let feed = match &pair.after {
+        None => {
+            return delete(run.api, pair.id)
+                .await
+                .map(|()| ready.step.change.clone().into());
+        }
+        Some(state) if ready.step.change.id().is_none() => subscribe(run.api, state).await?,
+        Some(FeedState {
+            name,
+            url,
+            collection,
+            last_build_date,
+        }) => {
+            let made = resubscribe(run.api, name, url, *collection, *last_build_date).await;
+            made.map_err(|error| {
+                Problem::from(error).becoming(Status::Unknown, "The subscription may be back.")
+            })?
+        }
+    };
+    Ok(Change::made_feed(&feed).into())
+}
+
+/// Linkwarden stores a subscription even if it cannot read a feed at its URL.
+async fn subscribe(api: &Api, state: &FeedState) -> Result<Feed, Problem> {
+    let reports_errors = api.is_at_least(Version::FEED_ERRORS).await?;
+    let written = api
+        .create_feed(&state.name, &state.url, state.collection)
+        .await;
+    let is_settled = written
+        .as_ref()
+        .map_or_else(|error| !error.may_have_landed(), |_| reports_errors);
+    if is_settled {
+        return Ok(written?);
+    }
+    let stored = api
+        .feeds()
+        .await
+        .map(|all| all.into_iter().find(|feed| feed.name == state.name));
+    let unread = match (&written, &stored) {
+        (Err(ApiError::Internal(_)), Ok(Some(feed))) => feed,
+        (Ok(_), Ok(Some(feed))) if feed.last_build_date.is_none() => feed,
+        (Err(error), Ok(Some(feed))) if error.is_timeout() && feed.last_build_date.is_none() => {
+            return Err(Problem::new(
+                Status::Unknown,
+                format!(
+                    "{error} It has stored subscription {}, but whether it can read that feed is \
+                     unknown. Check with list_rss_subscriptions.",
+                    feed.id
+                ),
+            ));
+        }
+        _ => return settle(written, async { stored }).await,
+    };
+    let why = "Linkwarden could not read a feed at that URL. Check that it is RSS or Atom.";
+    Err(match delete(api, unread.id).await {
+        Ok(()) => Problem::new(Status::Failed, why),
+        Err(_) => Problem::new(
+            Status::Partial,
+            format!(
+                "{why} It stored subscription {} all the same, which may have to be deleted.",
+                unread.id
+            ),
+        ),
+    })
+}
+
+async fn delete(api: &Api, id: FeedId) -> Result<(), Problem> {
+    let gone = async {
+        Ok(api
+            .feeds()
+            .await?
+            .iter()
+            .all(|feed| feed.id != id)
+            .then_some(()))
+    };
+    settle(api.delete_feed(id).await, gone).await
+}

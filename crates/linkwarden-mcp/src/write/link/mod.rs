@@ -1,0 +1,7 @@
+//! Links: one file for each thing that can happen to one, with its planning and its request.
+
+pub(crate) mod create;
+pub(super) mod delete;
+pub(crate) mod edit;
+pub(super) mod stakes;
+pub(super) mod update;

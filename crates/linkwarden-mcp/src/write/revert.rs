@@ -1,0 +1,518 @@
+//! Plans the way back from changes: a three-way merge of each one's before, after and now.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use mcp_kit::shorten;
+
+use super::collection::place::Destination;
+use super::merge::merge;
+use super::plan::{Item, Plan, Right, Role, StepId};
+use super::session::Session;
+use super::stake::{count, title};
+use super::status::{Problem, Status};
+use super::{collection, tag};
+use crate::api::{
+    ApiError, CollectionFields, Feed, HighlightFields, LinkFields, LinkId, Record, TagId,
+};
+use crate::history::change::{
+    Change, CollectionPair, FeedPair, FeedState, FilesPair, HighlightPair, HighlightState,
+    LinkPair, NewIds, PLACEHOLDER, Pair, TagPair, TagState,
+};
+
+const TITLE_CHARS: usize = 80;
+
+/// Plans to take back `changes`, which come newest first, with an item for each record.
+pub(super) async fn plan(
+    session: &Session<'_>,
+    mut changes: Vec<Change>,
+) -> Result<Plan, ApiError> {
+    let (plan, feeds) = read(session, &changes).await?;
+    // What is put back needs its collection, and what is removed must be empty.
+    changes.sort_by_cached_key(|change| match change {
+        Change::Collection(pair) if change.creates() => {
+            (2, Reverse(plan.tree.lineage(pair.id).count()))
+        }
+        Change::Collection(_) => (0, Reverse(0)),
+        _ => (1, Reverse(0)),
+    });
+    let made_links = changes
+        .iter()
+        .filter(|change| matches!(change, Change::Link(_)) && change.creates());
+    let mut revert = Revert {
+        made_links: made_links.filter_map(Change::id).map(LinkId).collect(),
+        made_highlights: changes.iter().filter_map(made_highlight).collect(),
+        plan,
+        feeds,
+        readdressed: HashSet::new(),
+        successors: NewIds::default(),
+        link_items: HashMap::new(),
+    };
+    for mut change in changes {
+        revert.successors.update(&mut change);
+        revert.add(&change);
+    }
+    Ok(revert.plan)
+}
+
+fn made_highlight(change: &Change) -> Option<(LinkId, (i64, i64))> {
+    match change {
+        Change::Highlight(Pair {
+            before: None,
+            after: Some(made),
+            ..
+        }) => Some((made.link, made.fields.range)),
+        _ => None,
+    }
+}
+
+/// Reads the present state of all that `changes` are about.
+async fn read(session: &Session<'_>, changes: &[Change]) -> Result<(Plan, Vec<Feed>), ApiError> {
+    let (mut links, mut names, mut marked, mut doomed) = (
+        BTreeSet::new(),
+        BTreeSet::new(),
+        BTreeSet::new(),
+        Vec::new(),
+    );
+    for change in changes {
+        match change {
+            Change::Link(pair) => {
+                links.insert(pair.id);
+                names.extend(
+                    pair.before
+                        .iter()
+                        .flat_map(|state| state.fields.tags.clone()),
+                );
+                doomed.extend(change.creates().then_some(pair.id));
+            }
+            Change::Tag(pair) => {
+                links.extend(pair.each().flat_map(|state| &state.links));
+                names.extend(pair.each().map(|state| state.name.clone()));
+            }
+            Change::Highlight(pair) => marked.extend(pair.each().map(|state| state.link)),
+            Change::Files(pair) => drop(links.insert(pair.id)),
+            _ => {}
+        }
+    }
+    let links: Vec<_> = links
+        .union(&marked)
+        .copied()
+        .filter(|id| id.0 < PLACEHOLDER)
+        .collect();
+    let names = Vec::from_iter(names);
+    let has_feeds = changes
+        .iter()
+        .any(|change| matches!(change, Change::Feed(_)));
+    let feeds = async {
+        if has_feeds {
+            session.api.feeds().await
+        } else {
+            Ok(Vec::new())
+        }
+    };
+    let restores_links = changes
+        .iter()
+        .any(|change| matches!(change, Change::Link(_)) && change.deletes());
+    let newest = async {
+        if restores_links {
+            session.newest_link().await
+        } else {
+            Ok(None)
+        }
+    };
+    let (mut plan, tags, feeds, newest) = tokio::try_join!(
+        session.plan_for(&links),
+        session.tags_named(&names),
+        feeds,
+        newest
+    )?;
+    plan.know_tags(tags);
+    plan.newest_link = newest;
+
+    doomed.retain(|id| plan.links.contains_key(id));
+    let marked: Vec<_> = marked
+        .into_iter()
+        .filter(|id| plan.links.contains_key(id) && !doomed.contains(id))
+        .collect();
+    let (marked, doomed) = tokio::try_join!(
+        session.highlights(&marked),
+        session.highlights_to_lose(&doomed)
+    )?;
+    plan.highlights = marked.into_iter().chain(doomed).collect();
+    Ok((plan, feeds))
+}
+
+struct Revert {
+    plan: Plan,
+    feeds: Vec<Feed>,
+    /// What the changes made. Such a link's highlights go with it.
+    made_links: HashSet<LinkId>,
+    made_highlights: HashSet<(LinkId, (i64, i64))>,
+    /// Links that have got yet another URL since, to which the old page's files do not belong.
+    readdressed: HashSet<LinkId>,
+    /// Collections that have taken the path of a deleted one, and so take its links.
+    successors: NewIds,
+    /// The place of each link's item, which also stands for its highlights and files.
+    link_items: HashMap<LinkId, usize>,
+}
+
+impl Revert {
+    fn add(&mut self, change: &Change) {
+        let status = if change.creates() {
+            Status::Deleted
+        } else {
+            Status::Restored
+        };
+        let mut item = Item {
+            id: change.id(),
+            ..Item::new(status)
+        };
+        let (kind, link, planned) = match change {
+            Change::Link(pair) => ("link", Some(pair.id), self.link(pair, &mut item)),
+            Change::Tag(pair) => ("tag", None, self.tag(pair, &mut item)),
+            Change::Collection(pair) => ("collection", None, self.collection(pair, &mut item)),
+            Change::Feed(pair) => ("feed", None, self.feed(pair, &mut item)),
+            Change::Highlight(pair) => {
+                let link = pair.each().next().map(|state| state.link);
+                if link.is_some_and(|link| self.made_links.contains(&link)) {
+                    return;
+                }
+                ("highlight", link, self.highlight(pair, &mut item))
+            }
+            Change::Files(pair) if change.is_reversible() => {
+                ("files", Some(pair.id), self.files(pair, &mut item))
+            }
+            Change::Files(_) | Change::Membership(_) => return,
+        };
+        item.kind = Some(kind);
+        item.problem = planned.err().or(item.problem);
+        if item.steps.is_empty() {
+            item.status = Status::Unchanged;
+        }
+        let earlier = link.and_then(|link| self.link_items.get(&link));
+        match earlier.and_then(|at| self.plan.items.get_mut(*at)) {
+            Some(earlier) => {
+                if earlier.steps.is_empty() {
+                    earlier.status = item.status;
+                }
+                earlier.steps.extend(item.steps);
+                earlier.problem = earlier.problem.take().or(item.problem);
+            }
+            None => {
+                if let Change::Link(pair) = change {
+                    self.link_items.insert(pair.id, self.plan.items.len());
+                }
+                self.plan.items.push(item);
+            }
+        }
+    }
+
+    fn link(&mut self, pair: &LinkPair, item: &mut Item) -> Result<(), Problem> {
+        let (plan, id) = (&mut self.plan, pair.id);
+        let fields = pair.each().next().map(|state| &state.fields);
+        item.name =
+            fields.map(|fields| shorten(title(&fields.name, fields.url.as_deref()), TITLE_CHARS));
+        match (pair.states(), plan.planned_fields(id).ok()) {
+            ((None, Some(made)), Some(now)) => {
+                let is_ours = |one| {
+                    self.made_highlights
+                        .contains(&(id, HighlightFields::of(one).range))
+                };
+                if now.as_stored() != made.fields.as_stored()
+                    || !plan.highlights.get(&id).into_iter().flatten().all(is_ours)
+                {
+                    return Err(edited_since("fields or highlights"));
+                }
+                item.steps.push(plan.delete_link(id)?);
+            }
+            ((Some(deleted), None), None) => {
+                let mut state = deleted.clone();
+                if plan
+                    .check_right(state.fields.collection, Right::Create)
+                    .is_err()
+                {
+                    state.fields.collection = plan.place(&Destination::Unfiled)?.0;
+                    item.note = Some("Its collection is gone or closed to this account, so it is in Unorganized.".to_owned());
+                }
+                item.steps
+                    .push(plan.push(Change::Link(Pair::created(id, state))));
+            }
+            ((Some(before), Some(after)), Some(now)) => {
+                let mut merged = merge(&after.fields.as_stored(), &before.fields, &now);
+                item.problem = merged.conflict().map(|fields| edited_since(&fields));
+                self.readdressed
+                    .extend((merged.state.url != before.fields.url).then_some(id));
+                let place = merged.state.collection;
+                if place != now.collection
+                    && let Err(problem) = plan
+                        .check_may_move(id)
+                        .and(plan.check_right(place, Right::Create))
+                {
+                    merged.state.collection = now.collection;
+                    item.problem =
+                        Some(problem.becoming(Status::Conflict, "So the link was not moved back."));
+                }
+                if merged.state != now {
+                    item.steps.push(plan.set_fields(id, merged.state)?);
+                }
+            }
+            ((Some(_), Some(_)), None) => return Err(Problem::not_found(Record::Link(id))),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn files(&mut self, pair: &FilesPair, item: &mut Item) -> Result<(), Problem> {
+        let plan = &mut self.plan;
+        let upload = |before| Change::Files(Pair::new(pair.id, before, pair.before.clone()));
+        let Ok(link) = plan.link(pair.id) else {
+            // The request that brings a link back takes its files along.
+            let step = plan
+                .link_steps
+                .get(&pair.id)
+                .and_then(|step| plan.steps.get_mut(*step));
+            step.ok_or_else(|| Problem::not_found(Record::Link(pair.id)))?
+                .implied
+                .push(upload(None));
+            return Ok(());
+        };
+        if self.readdressed.contains(&pair.id) {
+            return Ok(());
+        }
+        let replaced = link.has_files().then(Vec::new);
+        item.steps.push(plan.push(upload(replaced)));
+        Ok(())
+    }
+
+    fn highlight(&mut self, pair: &HighlightPair, item: &mut Item) -> Result<(), Problem> {
+        let plan = &mut self.plan;
+        let Some(HighlightState { link, fields }) = pair.each().next() else {
+            return Ok(());
+        };
+        let mut all = plan.highlights.get(link).into_iter().flatten();
+        let now = all.find(|one| HighlightFields::of(one).range == fields.range);
+        let (id, now) = (
+            now.map_or(pair.id, |one| one.id),
+            now.map(|one| HighlightState::of(*link, one)),
+        );
+        let wanted = match (pair.states(), &now) {
+            ((None, _), None) | ((Some(_), None), Some(_)) => return Ok(()),
+            ((None, Some(made)), Some(now))
+                if (&made.fields.color, &made.fields.comment)
+                    == (&now.fields.color, &now.fields.comment) =>
+            {
+                None
+            }
+            ((Some(deleted), None), None)
+                if plan.links.contains_key(link) || plan.link_steps.contains_key(link) =>
+            {
+                Some(deleted.clone())
+            }
+            ((Some(before), Some(after)), Some(now)) => {
+                let merged = merge(&after.fields, &before.fields, &now.fields);
+                item.problem = merged.conflict().map(|fields| edited_since(&fields));
+                Some(HighlightState {
+                    link: *link,
+                    fields: merged.state,
+                })
+            }
+            (_, Some(_)) => return Err(edited_since("colour or comment")),
+            (_, None) => {
+                return Err(Problem::new(
+                    Status::NotFound,
+                    "It or its link has been deleted since.",
+                ));
+            }
+        };
+        item.steps
+            .push(plan.push(Change::Highlight(Pair::new(id, now, wanted))));
+        Ok(())
+    }
+
+    fn tag(&mut self, pair: &TagPair, item: &mut Item) -> Result<(), Problem> {
+        let plan = &mut self.plan;
+        let Some(last) = pair.each().last() else {
+            return Ok(());
+        };
+        // A tag's id says little, since merges change it.
+        (item.id, item.name) = (None, pair.each().next().map(|state| state.name.clone()));
+        let now = plan.own_tag(&last.name).cloned();
+        match (pair.states(), &now) {
+            ((None, _), None) => return Ok(()),
+            ((None, Some(made)), Some(now)) if made.settings == now.settings => {
+                item.steps
+                    .push(plan.push_as(Role::IfUnused, tag::plan::removal(now), Vec::new()));
+            }
+            ((None, _), Some(_)) => {
+                item.problem = Some(Problem::new(
+                    Status::Kept,
+                    "Its settings were changed since.",
+                ))
+            }
+            ((Some(deleted), None), None) => {
+                let state = TagState::new(&deleted.name, deleted.settings);
+                let id = TagId(plan.placeholder());
+                item.steps
+                    .push(plan.push(Change::Tag(Pair::created(id, state))));
+            }
+            ((Some(_), None), Some(_)) => {}
+            ((Some(before), Some(_)), None)
+                if plan
+                    .own_tag(&before.name)
+                    .is_some_and(|tag| tag.id == pair.id) =>
+            {
+                return Ok(());
+            }
+            ((Some(_), Some(_)), None) => return Err(edited_since("name")),
+            ((Some(before), Some(after)), Some(now)) if before.name != after.name => {
+                if plan.own_tag(&before.name).is_some() {
+                    return Err(Problem::new(
+                        Status::Conflict,
+                        "Another tag has taken its old name.",
+                    ));
+                }
+                item.steps.push(plan.rename_tag(now, &before.name));
+            }
+            ((Some(before), Some(after)), Some(now)) => {
+                let merged = merge(&after.settings, &before.settings, &now.settings);
+                item.problem = merged.conflict().map(|fields| edited_since(&fields));
+                if merged.state != now.settings {
+                    item.steps.push(plan.put_tag(&now.name, merged.state));
+                }
+            }
+        }
+        let none = BTreeSet::new();
+        let [had, got] = [&pair.before, &pair.after]
+            .map(|state| state.as_ref().map_or(&none, |state| &state.links));
+        let (mut edits, mut left) = (Vec::new(), 0);
+        for link in had.symmetric_difference(got) {
+            match retag(plan, *link, &last.name, had.contains(link)) {
+                Ok(step) => edits.extend(step),
+                Err(_) => left += 1,
+            }
+        }
+        if !edits.is_empty() {
+            let way = if pair.after.is_none() {
+                "Put back on"
+            } else {
+                "Taken off"
+            };
+            item.note = Some(format!("{way} {}.", count(edits.len(), "link")));
+        }
+        item.steps.extend(edits);
+        match left {
+            0 => Ok(()),
+            _ => Err(Problem::refused(format!(
+                "{} can no longer be edited by this account.",
+                count(left, "link")
+            ))),
+        }
+    }
+
+    fn collection(&mut self, pair: &CollectionPair, item: &mut Item) -> Result<(), Problem> {
+        let (plan, id) = (&mut self.plan, pair.id);
+        item.name = pair.each().next().map(|fields| fields.name.clone());
+        match (pair.states(), plan.tree_as_read.get(id).cloned()) {
+            ((None, Some(made)), Some(now)) => {
+                if now.owner_id != plan.me || CollectionFields::of(&now) != *made {
+                    return Err(Problem::new(
+                        Status::Kept,
+                        "It was edited since, or is another account's.",
+                    ));
+                }
+                item.steps.push(plan.push_as(
+                    Role::IfUnused,
+                    collection::plan::removal(&now),
+                    Vec::new(),
+                ));
+            }
+            ((Some(deleted), None), None) => {
+                let parent = deleted
+                    .parent
+                    .filter(|parent| plan.check_may_nest(*parent).is_ok());
+                item.note = (parent != deleted.parent)
+                    .then(|| "Its parent is gone, so it is at the top level.".to_owned());
+                let fields = CollectionFields {
+                    parent,
+                    ..deleted.clone()
+                };
+                let is_private =
+                    |fields: &CollectionFields| !fields.is_public && fields.members.is_empty();
+                match plan.tree_as_read.child_named(plan.me, parent, &fields.name) {
+                    Some(twin)
+                        if twin.id > id
+                            && is_private(&fields)
+                            && is_private(&CollectionFields::of(twin)) =>
+                    {
+                        self.successors.collections.insert(id, twin.id);
+                        item.note = Some(format!(
+                            "Collection {} has its path now, and takes its contents.",
+                            twin.id
+                        ));
+                    }
+                    _ => item.steps.push(plan.create_collection(id, fields)),
+                }
+            }
+            ((Some(before), Some(after)), Some(now)) => {
+                let merged = merge(after, before, &CollectionFields::of(&now));
+                item.problem = merged.conflict().map(|fields| edited_since(&fields));
+                item.steps.push(plan.update_collection(id, merged.state)?);
+            }
+            ((Some(_), Some(_)), None) => return Err(Problem::not_found(Record::Collection(id))),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn feed(&mut self, pair: &FeedPair, item: &mut Item) -> Result<(), Problem> {
+        let Some(state) = pair.each().next() else {
+            return Ok(());
+        };
+        item.name = Some(state.name.clone());
+        let change = match (
+            self.feeds.iter().find(|feed| feed.name == state.name),
+            &pair.before,
+        ) {
+            (Some(now), _) if now.url != state.url => {
+                return Err(Problem::new(
+                    Status::Conflict,
+                    "Another subscription has its name now.",
+                ));
+            }
+            (Some(now), None) => Pair::deleted(now.id, FeedState::of(now)),
+            (None, Some(deleted)) => {
+                self.plan.check_right(deleted.collection, Right::Create)?;
+                Pair::created(pair.id, deleted.clone())
+            }
+            _ => return Ok(()),
+        };
+        item.steps.push(self.plan.push(Change::Feed(change)));
+        Ok(())
+    }
+}
+
+/// Plans to put a tag on a link, or take it off, unless the link is gone or that is so already.
+fn retag(
+    plan: &mut Plan,
+    link: LinkId,
+    tag: &str,
+    is_wanted: bool,
+) -> Result<Option<StepId>, Problem> {
+    let Ok(fields) = plan.planned_fields(link) else {
+        return Ok(None);
+    };
+    if fields.tags.contains(tag) == is_wanted {
+        return Ok(None);
+    }
+    plan.check_may_move(link)?;
+    let tags = &fields.tags ^ &BTreeSet::from([tag.to_owned()]);
+    plan.set_fields(link, LinkFields { tags, ..fields })
+        .map(Some)
+}
+
+fn edited_since(what: &str) -> Problem {
+    Problem::new(
+        Status::Conflict,
+        format!("Its {what} changed since, and that was left as it is."),
+    )
+}

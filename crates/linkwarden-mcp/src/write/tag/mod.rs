@@ -1,0 +1,5 @@
+//! Tags.
+
+pub(super) mod apply;
+pub(crate) mod merge;
+pub(super) mod plan;

@@ -1,0 +1,183 @@
+//! Choosing the entry of the history to take back, and settling what it left in doubt.
+
+use std::collections::HashSet;
+
+use jiff::SignedDuration;
+use mcp_kit::ToolError;
+
+use super::link::create::is_made_from;
+use super::plan::Plan;
+use super::revert;
+use super::session::Session;
+use super::stake::{Kind, Stake};
+use crate::api::{Link, LinkFields, LinkFilter};
+use crate::history::change::{Change, LinkState, NewIds, Pair};
+use crate::history::store::{Entry, History, KEPT_DAYS};
+use crate::transfer::dated::fitted;
+
+/// How many entries that cannot be undone are passed over.
+const MOST_PASSED_OVER: usize = 20;
+/// How far Linkwarden's clock may be behind ours.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
+
+/// Plans to take back the change `id`, or the last one that is in force.
+pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan, ToolError> {
+    // Nothing is told from the history unless Linkwarden accepts the token.
+    let (history, _) = tokio::try_join!(session.history(), session.api.account())?;
+    let history = history?;
+    let (entry, passed_over) = match id {
+        Some(id) => (named(history, id)?, None),
+        None => last(history)?,
+    };
+    for attempt in history.undos_of(entry.id)?.iter().chain([&entry]) {
+        settle_doubts(session, history, attempt).await?;
+    }
+    let steps = history.steps(entry.id)?.into_iter().rev();
+    let mut plan = revert::plan(session, steps.flat_map(|step| step.changes).collect()).await?;
+    plan.undoes = Some(entry.id);
+    plan.extra_stakes
+        .push(Stake::new(Kind::Undo, Some(entry.id), ""));
+    let is_blocked = id.is_none()
+        && plan
+            .items
+            .iter()
+            .all(|item| item.problem.is_some() && item.steps.is_empty());
+    let way_out = "To take back an earlier change, give its change_id from list_changes.";
+    plan.note = passed_over
+        .clone()
+        .or(is_blocked.then(|| way_out.to_owned()));
+    plan.remark = passed_over;
+    Ok(plan)
+}
+
+fn named(history: &History, id: u32) -> Result<Entry, ToolError> {
+    let refusal = match history.entry(id)? {
+        None => format!(
+            "is not in the history, which holds this account's changes of the last {KEPT_DAYS} \
+             days that were made with this data folder. list_changes gives them."
+        ),
+        Some(Entry {
+            undone_by: Some(by),
+            ..
+        }) => format!("was taken back already, by change {by}."),
+        Some(entry) if !entry.is_reversible => "cannot be undone.".to_owned(),
+        Some(entry) => return Ok(entry),
+    };
+    Err(ToolError::new(format!("Change {id} {refusal}")))
+}
+
+/// The last change that can be undone, and a sentence on the later ones that cannot.
+fn last(history: &History) -> Result<(Entry, Option<String>), ToolError> {
+    let mut later = Vec::new();
+    let mut entries = history.in_force(MOST_PASSED_OVER + 1)?.into_iter();
+    let found = entries.find(|entry| {
+        later.extend((!entry.is_reversible).then(|| format!("{} ({})", entry.id, entry.tool)));
+        entry.is_reversible
+    });
+    let passed_over = (!later.is_empty()).then(|| {
+        format!(
+            "This passes over what came later and cannot be undone: change {}.",
+            later.join(", ")
+        )
+    });
+    match found {
+        Some(entry) => Ok((entry, passed_over)),
+        None if later.is_empty() => Err(ToolError::new("There is nothing to undo.")),
+        None => Err(ToolError::new(format!(
+            "There is nothing to undo. Change {} cannot be taken back.",
+            later.join(", ")
+        ))),
+    }
+}
+
+/// Finds the links and collections that an entry made without ever hearing their ids, as when its
+/// process was killed. Other records are found by name anyway.
+async fn settle_doubts(
+    session: &Session<'_>,
+    history: &History,
+    entry: &Entry,
+) -> Result<(), ToolError> {
+    let lacks_id = |change: &Change| {
+        change.creates() && matches!(change, Change::Link(_) | Change::Collection(_))
+    };
+    let (doubtful, others): (Vec<_>, Vec<_>) = (history.steps(entry.id)?.into_iter())
+        .partition(|step| !step.is_confirmed && step.changes.iter().any(lacks_id));
+    if doubtful.is_empty() {
+        return Ok(());
+    }
+    let (read, mut links) = tokio::try_join!(session.plan(), links_since(session, entry))?;
+    let changes = others.iter().flat_map(|step| &step.changes);
+    let known: HashSet<_> = changes
+        .filter(|change| matches!(change, Change::Link(_)))
+        .filter_map(Change::id)
+        .collect();
+    links.retain(|link| !known.contains(&link.id.0));
+    let mut find = |change: &Change| match change {
+        Change::Link(Pair {
+            before: None,
+            after: Some(planned),
+            ..
+        }) => {
+            let is_it = |link: &Link| {
+                link.collection_id == planned.fields.collection
+                    && is_made_from(link, &planned.fields, entry.newest_link)
+            };
+            let link = links.remove(links.iter().position(is_it)?);
+            let fields = fitted(&planned.fields);
+            let name = if fields.name.is_empty() {
+                link.name.clone()
+            } else {
+                fields.name.clone()
+            };
+            Some(Change::Link(Pair::created(
+                link.id,
+                LinkState::of(&link).with(LinkFields { name, ..fields }),
+            )))
+        }
+        Change::Collection(Pair {
+            before: None,
+            after: Some(planned),
+            id,
+        }) => {
+            let owner = planned
+                .parent
+                .and_then(|parent| read.owner_of(parent))
+                .unwrap_or(read.me);
+            let made = read.tree.child_named(owner, planned.parent, &planned.name);
+            made.filter(|made| change.id().is_none() || made.id > *id)
+                .map(Change::made_collection)
+        }
+        _ => None,
+    };
+    for mut step in doubtful {
+        let (mut new_ids, mut has_found) = (NewIds::default(), false);
+        for change in &mut step.changes {
+            new_ids.update(change);
+            if let Some(made) = find(change) {
+                new_ids.learn(change, &made);
+                (*change, has_found) = (made, true);
+            }
+        }
+        if has_found {
+            history.confirm_step(step.key, &step.changes, &new_ids)?;
+        }
+    }
+    Ok(())
+}
+
+/// The links that an entry can have made, newest first.
+async fn links_since(
+    session: &Session<'_>,
+    entry: &Entry,
+) -> Result<Vec<Link>, crate::api::ApiError> {
+    let is_new = |link: &Link| {
+        Some(link.id) > entry.newest_link
+            && link.created_at >= entry.time.checked_sub(CLOCK_SKEW).ok()
+    };
+    let (mut list, mut links) = (session.api.links(LinkFilter::default()), Vec::new());
+    while list.has_more() && links.last().is_none_or(is_new) {
+        links.extend(list.next().await?);
+    }
+    links.retain(is_new);
+    Ok(links)
+}

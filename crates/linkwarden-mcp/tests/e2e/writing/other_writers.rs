@@ -1,0 +1,254 @@
+//! Writes beside another process, or beside a person.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use sandbox::linkwarden::{Id, NewLink, Options, StandIn};
+use sandbox::{Fault, When};
+use serde_json::{Value, json};
+
+use super::{Setup, assert_mentions};
+
+/// Runs `call`, and lets `person` act just before `request` takes effect.
+async fn interrupted<T>(
+    stand_in: &StandIn,
+    request: When,
+    call: impl Future<Output = T>,
+    person: impl Future<Output = Result<()>>,
+) -> Result<T> {
+    let hold = stand_in.wire().hold(request);
+    let (outcome, acted) = tokio::join!(call, async {
+        hold.reached().await?;
+        person.await?;
+        hold.release();
+        anyhow::Ok(())
+    });
+    acted.map(|()| outcome)
+}
+
+fn each(ids: &[Id], field: &str, value: &str) -> Value {
+    let changes = ids.iter().map(|id| json!({"link_id": id, field: value}));
+    json!({"changes": changes.collect::<Vec<_>>()})
+}
+
+#[tokio::test]
+async fn two_processes_that_edit_the_same_links_lose_no_edit() -> Result<()> {
+    let first = Setup::new().await?;
+    let second = first.twin().await?;
+    let ids = first.many(200, |_| NewLink::titled("Old")).await?;
+    let (_, titles) = first
+        .question("organize_links", each(&ids, "name", "New"))
+        .await;
+    let (_, notes) = second
+        .question("organize_links", each(&ids, "description", "Note"))
+        .await;
+    let reports = tokio::join!(
+        first.finished("organize_links", titles),
+        second.finished("organize_links", notes)
+    );
+    assert_eq!(reports, (200, 200));
+    let links = first.me.links().await?;
+    assert!(
+        links
+            .iter()
+            .all(|link| (&*link.name, &*link.description) == ("New", "Note"))
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn two_processes_that_save_to_one_new_path_make_one_tree() -> Result<()> {
+    let first = Setup::new().await?;
+    let second = first.twin().await?;
+    let link = |_| json!({"url": first.me.pages().fresh_url(), "collection_name": "Read/Later"});
+    let links = json!({"links": (0..5).map(link).collect::<Vec<_>>()});
+    tokio::join!(
+        first.unasked("save_links", links.clone()),
+        second.unasked("save_links", links)
+    );
+    assert_eq!(first.paths().await?, ["Read", "Read/Later"]);
+    assert_eq!(first.me.links().await?.len(), 5);
+
+    let later = first.me.collection("Read/Later").await?;
+    let twin = first
+        .me
+        .new_collection("Later", Some(first.me.collection("Read").await?))
+        .await?;
+    assert_mentions(
+        &first.refused("create_link", link(0)).await,
+        &[&format!("id {later}"), &format!("id {twin}")],
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_persons_edit_during_a_batch_is_at_risk_only_between_that_links_read_and_write()
+-> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup.many(40, |_| NewLink::titled("Old")).await?;
+    let (_, yes) = setup
+        .question("organize_links", each(&ids, "name", "New"))
+        .await;
+    // With one request held, the other three lanes would go on.
+    let holds: Vec<_> = (9..=12)
+        .map(|n| stand_in.wire().hold(When::nth(n).of("PUT")))
+        .collect();
+    let person = async {
+        for hold in &holds {
+            hold.reached().await?;
+        }
+        for id in &ids {
+            setup
+                .me
+                .edit_link(*id, json!({"description": "By hand"}))
+                .await?;
+        }
+        drop(holds);
+        anyhow::Ok(())
+    };
+    let (report, edited) = tokio::join!(setup.unasked("organize_links", yes), person);
+    edited?;
+    assert_eq!(report["counts"], json!({"updated": 40}));
+    let links = setup.me.links().await?;
+    let lost = links.iter().filter(|link| link.description != "By hand");
+    assert_eq!(lost.count(), 4, "only those whose writes were under way");
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_edit_made_while_another_read_is_slow_survives() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let id = setup.tagged(&[]).await?;
+    let call = setup.unasked("update_link", json!({"link_id": id, "name": "New"}));
+    interrupted(
+        &stand_in,
+        When::next().of("GET /api/v1/collections"),
+        call,
+        async {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+            setup
+                .me
+                .edit_link(id, json!({"description": "By hand"}))
+                .await
+        },
+    )
+    .await?;
+    let link = setup.me.read_link(id).await?;
+    assert_eq!((&*link.name, &*link.description), ("New", "By hand"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_change_has_landed_whatever_else_was_added_before_the_read_back() -> Result<()> {
+    for replace_tags in [true, false] {
+        let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+        let ids = setup
+            .many(8, |_| NewLink::titled("Link").tags(["old"]))
+            .await?;
+        let retag = json!({"link_ids": ids, "tags": ["new"], "replace_tags": replace_tags});
+        let (_, yes) = setup.question("bulk_update_links", retag).await;
+        // Without an answer, only the read-back can tell.
+        let first = if replace_tags {
+            format!("PUT /api/v1/links/{}", ids[0])
+        } else {
+            "PUT".to_owned()
+        };
+        stand_in
+            .wire()
+            .inject(When::next().of(&first), Fault::ResetAfter);
+        let tags_made = stand_in.wire().hold(When::next().of("POST /api/v1/tags"));
+        let person = async {
+            tags_made.reached().await?;
+            let link = if replace_tags { ids[0] } else { ids[7] };
+            let read =
+                When::nth(1 + usize::from(replace_tags)).of(&format!("GET /api/v1/links/{link}"));
+            let read_back = stand_in.wire().hold(read);
+            tags_made.release();
+            read_back.reached().await?;
+            let addition =
+                json!({"links": [{"id": link}], "newData": {"tags": [{"name": "other"}]}});
+            setup.me.put("/links", addition).await.map(|_| link)
+        };
+        let (report, link) = tokio::join!(setup.unasked("bulk_update_links", yes), person);
+        assert_eq!(report["counts"], json!({"updated": 8}));
+        setup.undo().await;
+        assert_eq!(setup.tags_of(link?).await?, ["old", "other"]);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_merge_that_another_overtakes_is_not_called_merged() -> Result<()> {
+    for their_source in ["b", "a"] {
+        let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+        let link = setup.tagged(&["a"]).await?;
+        setup.tagged(&["b", "target"]).await?;
+        let id = async |name| anyhow::Ok(setup.me.tag(name).await?.id);
+        let theirs = match their_source {
+            "b" => json!({"tagIds": [id("b").await?, id("target").await?], "newTagName": "target"}),
+            _ => json!({"tagIds": [id("a").await?], "newTagName": "elsewhere"}),
+        };
+        let (_, yes) = setup
+            .question(
+                "merge_tags",
+                json!({"tag_ids": [id("a").await?], "new_name": "target"}),
+            )
+            .await;
+        let call = setup.client.call("merge_tags", yes);
+        let person = async { setup.me.put("/tags/merge", theirs).await.map(drop) };
+        let outcome = interrupted(&stand_in, When::next().of("PUT"), call, person).await?;
+        assert!(outcome.is_error, "{}", outcome.text);
+        assert_ne!(setup.tags_of(link).await?, ["target"]);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_deleted_tag_comes_back_on_every_link_although_a_page_ended_on_a_deleted_one()
+-> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup
+        .many(130, |_| NewLink::titled("Link").tags(["a"]))
+        .await?;
+    let (_, yes) = setup
+        .question(
+            "delete_tags",
+            json!({"tag_ids": [setup.me.tag("a").await?.id]}),
+        )
+        .await;
+    let call = setup.unasked("delete_tags", yes);
+    interrupted(
+        &stand_in,
+        When::nth(2).of("GET /api/v1/search"),
+        call,
+        async {
+            for id in [ids[80], ids[81]] {
+                setup.me.delete(&format!("/links/{id}")).await?;
+            }
+            Ok(())
+        },
+    )
+    .await?;
+    setup.undo().await;
+    assert_eq!(setup.me.tag("a").await?.links, 128);
+    Ok(())
+}
+
+#[tokio::test]
+async fn after_the_yes_a_single_write_takes_few_requests() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let link = setup.tagged(&["a", "b", "c"]).await?;
+    let tags = [setup.me.tag("a").await?.id, setup.me.tag("b").await?.id];
+    for (tool, arguments, most_requests) in [
+        ("merge_tags", json!({"tag_ids": tags, "new_name": "d"}), 8),
+        ("delete_link", json!({"link_id": link}), 6),
+    ] {
+        let (_, yes) = setup.question(tool, arguments).await;
+        stand_in.wire().take_requests();
+        setup.unasked(tool, yes).await;
+        let requests = stand_in.wire().take_requests();
+        let lines: Vec<_> = requests.iter().map(|request| request.line()).collect();
+        assert!(lines.len() <= most_requests, "{lines:?}");
+    }
+    Ok(())
+}

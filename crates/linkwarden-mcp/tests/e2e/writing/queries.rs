@@ -1,0 +1,127 @@
+//! Changing all links that match a query.
+
+use anyhow::Result;
+use sandbox::linkwarden::{NewLink, Options, StandIn};
+use serde_json::{Value, json};
+
+use super::{Setup, assert_mentions};
+use crate::support::program;
+
+fn retag(query: &str) -> Value {
+    json!({"changes": [{"query": query, "add_tags": ["new"], "remove_tags": ["old"]}]})
+}
+
+#[tokio::test]
+async fn many_links_are_retagged_in_one_short_call_and_one_undo() -> Result<()> {
+    let setup = Setup::new().await?;
+    setup
+        .many(260, |n| {
+            NewLink::titled("Link").tags([if n < 250 { "old" } else { "other" }])
+        })
+        .await?;
+    let (question, yes) = setup.question("organize_links", retag("tag:old")).await;
+    assert_mentions(&question, &["250 links"]);
+    assert_eq!(setup.finished("organize_links", yes).await, 250);
+    assert_eq!(
+        (
+            setup.me.tag("new").await?.links,
+            setup.me.tag("old").await?.links
+        ),
+        (250, 0)
+    );
+
+    let moved = setup
+        .asked(
+            "organize_links",
+            json!({"changes": [{"query": "tag:new", "collection_name": "Shelf"}]}),
+            &[],
+        )
+        .await;
+    assert_eq!(moved["counts"], json!({"updated": 250}));
+    assert!(
+        question.len() + moved.to_string().len() < 1_000,
+        "{question}{moved}"
+    );
+    setup.undo().await;
+    assert_eq!(setup.paths().await?, ["Unorganized"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_yes_covers_the_links_that_were_counted_and_still_match() -> Result<()> {
+    let setup = Setup::new().await?;
+    let ids = setup
+        .many(3, |_| NewLink::titled("Link").tags(["old"]))
+        .await?;
+    let (_, yes) = setup.question("organize_links", retag("tag:old")).await;
+    setup.me.edit_link(ids[0], json!({"tags": []})).await?;
+    let late = setup.tagged(&["old"]).await?;
+    assert_eq!(
+        setup.unasked("organize_links", yes).await["counts"],
+        json!({"updated": 2})
+    );
+    assert_eq!(
+        (
+            setup.tags_of(ids[0]).await?.len(),
+            setup.tags_of(late).await?
+        ),
+        (0, vec!["old".to_owned()])
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn only_exact_matches_are_chosen() -> Result<()> {
+    let setup = Setup::new().await?;
+    let id = setup
+        .me
+        .link(NewLink::titled("Terrarium").tags(["old"]))
+        .await?;
+    let nothing = setup
+        .unasked("organize_links", retag("terarium building"))
+        .await;
+    assert_mentions(&nothing.to_string(), &["No link matches"]);
+    setup
+        .refused("organize_links", retag(&format!("like:{id}")))
+        .await;
+    for (change, words) in [
+        (
+            json!({"query": "tag:old", "link_id": id, "add_tags": ["a"]}),
+            "one of `link_id` and `query`",
+        ),
+        (json!({"query": "tag:old", "name": "One title"}), "`name`"),
+    ] {
+        assert_mentions(
+            &setup
+                .refused("organize_links", json!({"changes": [change]}))
+                .await,
+            &[words],
+        );
+    }
+    assert_eq!(setup.tags_of(id).await?, ["old"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn work_that_outlasts_a_call_goes_on_without_another_approval_as_one_change() -> Result<()> {
+    let stand_in = StandIn::start(Options::default())?;
+    let me = stand_in.account().await?;
+    let setup = Setup::running(program(&me).clock_speed(10), me).await?;
+    setup
+        .many(100, |_| NewLink::titled("Link").tags(["old"]))
+        .await?;
+    let (_, yes) = setup.question("organize_links", retag("tag:old")).await;
+    let slow = sandbox::Fault::Slow(std::time::Duration::from_millis(250));
+    stand_in
+        .wire()
+        .inject(sandbox::When::next().of("PUT").onwards(), slow);
+    let first = setup.unasked("organize_links", yes).await;
+    assert_mentions(first["note"].as_str().unwrap(), &["call again"]);
+    stand_in.wire().heal();
+
+    let rest = setup.finished("organize_links", retag("tag:old")).await;
+    assert_eq!(first["counts"]["not_attempted"], rest);
+    setup.twin().await?.undo().await;
+    assert_eq!(setup.me.tag("old").await?.links, 100);
+    Ok(())
+}
