@@ -54,7 +54,8 @@ impl Call {
         Self { caller, ..self }
     }
 
-    pub(crate) fn principal(&self) -> &Principal {
+    /// Whose call it is. Whatever one call leaves for a later one must be bound to this.
+    pub fn principal(&self) -> &Principal {
         &self.caller.principal
     }
 

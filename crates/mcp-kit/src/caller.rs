@@ -4,7 +4,7 @@ use tokio_util::sync::CancellationToken;
 
 /// Whose request it is. Sessions, open questions and confirmation tokens belong to one principal.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) enum Principal {
+pub enum Principal {
     /// Whoever started the process, or has its fixed HTTP token.
     #[default]
     Operator,

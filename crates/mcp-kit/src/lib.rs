@@ -29,6 +29,7 @@ pub mod upstream;
 pub use crate::{
     approval::{Approval, Question, Undo},
     call::{Call, Surface},
+    caller::Principal,
     catalogue::{Catalogue, Changes, Prompt, PromptArgument, Resource},
     cli::run,
     clock::scaled,

@@ -70,7 +70,7 @@ impl<T: WriteTool> GuardedTool for Guarded<T> {
         input: T::Input,
         call: &Call,
     ) -> Result<Asking<T>, ToolError> {
-        let paused = service.writes.resume(&call_key::<T>(&input));
+        let paused = service.writes.resume(&call_key::<T>(&input, call));
         write::<T>(service, input, paused, call).await
     }
 
@@ -134,8 +134,9 @@ pub(crate) async fn in_shell<T: WriteTool>(
     }
 }
 
-fn call_key<T: WriteTool>(input: &T::Input) -> String {
-    format!("{} {input:?}", T::SPEC.name())
+/// Only whoever gave an approval can go on with it.
+fn call_key<T: WriteTool>(input: &T::Input, call: &Call) -> String {
+    format!("{:?} {} {input:?}", call.principal(), T::SPEC.name())
 }
 
 /// Where a call stands before its first write.
@@ -185,7 +186,7 @@ async fn write<T: WriteTool>(
     };
     if let (Some(change_id), Some(mut approved)) = (unfinished, approved) {
         approved.shown.change_id = change_id.or(approved.shown.change_id);
-        service.writes.pause(call_key::<T>(&input), approved);
+        service.writes.pause(call_key::<T>(&input, call), approved);
     }
     output.map(Step::Done)
 }
