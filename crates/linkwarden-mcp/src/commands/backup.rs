@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use mcp_kit::{Command, Shell, ToolError, scaled};
 
-use super::words::count;
+use super::cancel::unless_cancelled;
 use crate::service::Linkwarden;
 use crate::transfer::{DEADLINE, backup};
+use crate::write::stake::count;
 
 pub(crate) struct Backup;
 
@@ -26,12 +27,8 @@ impl Command for Backup {
     const TOOLS: &'static [&'static str] = &["export_links", "get_link_content"];
 
     async fn run(service: &Arc<Linkwarden>, args: Args, shell: &Shell) -> Result<(), ToolError> {
-        let report = backup::write(
-            &service.api.within(scaled(DEADLINE)),
-            &args.folder,
-            shell.call(),
-        )
-        .await?;
+        let (api, call) = (service.api.within(scaled(DEADLINE)), shell.call());
+        let report = unless_cancelled(call, backup::write(&api, &args.folder, call)).await??;
         for line in report.lost_files.iter().chain(&report.failures) {
             shell.warn(line);
         }

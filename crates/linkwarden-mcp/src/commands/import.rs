@@ -6,14 +6,17 @@ use std::sync::Arc;
 use itertools::Itertools;
 use mcp_kit::{Command, Effect, Question, Shell, ToolError, Undo, offload, scaled};
 
-use super::words::count;
+use super::cancel::unless_cancelled;
 use crate::api::{Api, ApiError};
 use crate::service::Linkwarden;
+use crate::sync::Touched;
 use crate::transfer::DEADLINE;
 use crate::transfer::dates::DateOrder;
 use crate::transfer::files::{FileFormat, HTML_UPLOADS};
 use crate::transfer::import::{self, Existing, Outcome, Plan, Source};
 use crate::transfer::temporary;
+use crate::write::recording::Recording;
+use crate::write::stake::count;
 
 const EXAMPLES: usize = 5;
 
@@ -53,20 +56,24 @@ impl Command for Import {
             )));
         }
 
-        let existing = Existing::read(api, call).await?;
-        let shown = Plan::new(api, &source, &existing).await?;
+        let mut existing = unless_cancelled(call, Existing::read(api, call)).await??;
         if existing.has_leftovers() {
-            let _turn = service.data.write_lock().acquire().await;
+            let _turn = unless_cancelled(call, service.data.write_lock().acquire()).await?;
             temporary::delete_all(api).await?;
+            existing = existing.renewed(api).await?;
         }
+        let shown = unless_cancelled(call, Plan::new(api, &source, &existing)).await??;
         if shown.is_empty() {
             shell.print(format!("Nothing to import.{}", left_out(&source, &shown)));
             return Ok(());
         }
         tools_for(&shown).try_for_each(|tool| shell.require(tool))?;
-        let approval = shell.ask(question(&name, &source, &shown)).await?;
+        let approval = shell
+            .ask(question(&name, &source, &shown, undo(service, &shown)))
+            .await?;
 
-        let _turn = service.data.write_lock().acquire().await;
+        let summary = format!("Import {} from a file.", count(shown.links.len(), "link"));
+        let recording = Recording::start(service, call, Self::NAME, summary).await?;
         // Another import may have run while the question was open.
         let existing = existing.renewed(api).await?;
         let plan = Plan::new(api, &source, &existing).await?;
@@ -77,8 +84,18 @@ impl Command for Import {
                 "The collections have changed meanwhile. Run this again.",
             ));
         }
-        let outcome = import::load(api, &source, &existing, &plan, call, approval).await;
-        report(shell, &source, &plan, outcome)
+        let outcome =
+            import::load(api, &source, &existing, &plan, call, &recording, approval).await;
+        let change_id = recording.finish(outcome.stopped.is_none());
+        let change_id = change_id.inspect_err(|error| shell.warn(error.message()));
+        for addition in &plan.additions {
+            let library = &service.library;
+            library
+                .changed(api, Touched::Links(vec![addition.id]))
+                .await;
+            library.changed(api, Touched::Highlights(addition.id)).await;
+        }
+        report(shell, &source, &plan, outcome, change_id.ok().flatten())
     }
 }
 
@@ -169,7 +186,21 @@ fn left_out(source: &Source, plan: &Plan<'_>) -> String {
     text
 }
 
-fn question(name: &str, source: &Source, plan: &Plan<'_>) -> Question {
+fn undo(service: &Linkwarden, plan: &Plan<'_>) -> Undo {
+    if service.data.root().is_none() {
+        return Undo::Impossible;
+    }
+    let mut promise = "`linkwarden-mcp undo` takes it back.".to_owned();
+    if plan.additions.iter().any(|more| !more.files.is_empty()) {
+        promise += " Files that are added to links that are there already stay.";
+    }
+    if !plan.feeds.is_empty() {
+        promise += " New items of a feed stay.";
+    }
+    Undo::Possible(promise)
+}
+
+fn question(name: &str, source: &Source, plan: &Plan<'_>, undo: Undo) -> Question {
     let added_files: usize = plan.additions.iter().map(|more| more.files.len()).sum();
     let files = plan
         .links
@@ -229,7 +260,7 @@ fn question(name: &str, source: &Source, plan: &Plan<'_>) -> Question {
             Some(url) if link.name.is_empty() => url,
             _ => &link.name,
         });
-    Question::new(action, Undo::Impossible).quoting(examples)
+    Question::new(action, undo).quoting(examples)
 }
 
 fn report(
@@ -237,6 +268,7 @@ fn report(
     source: &Source,
     plan: &Plan<'_>,
     outcome: Outcome,
+    change_id: Option<u32>,
 ) -> Result<(), ToolError> {
     outcome.failures.iter().for_each(|line| shell.warn(line));
     let made = listed([
@@ -257,6 +289,9 @@ fn report(
         );
     }
     shell.print(summary + &left_out(source, plan));
+    if let Some(id) = change_id {
+        shell.print(format!("To take it back: linkwarden-mcp undo {id}"));
+    }
 
     let cause = match (outcome.stopped, outcome.failures.len()) {
         (Some(cause), _) => format!(

@@ -1,8 +1,8 @@
 //! The shell commands beside `call` and `doctor`.
 
 pub(crate) mod backup;
+mod cancel;
 pub(crate) mod forget;
 pub(crate) mod import;
 pub(crate) mod sync;
 pub(crate) mod undo;
-mod words;

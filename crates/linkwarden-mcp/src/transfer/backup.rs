@@ -79,7 +79,6 @@ pub async fn write(api: &Api, folder: &Path, call: &Call) -> Result<Report, Tool
         })
         .buffered(CONCURRENT_LINKS);
     while let Some((link, highlights, earlier, files)) = fetched.try_next().await? {
-        call.ensure_active()?;
         let mut record = contents::Link::new(link.id, LinkFields::of(&link), link.saved());
         record.highlights = highlights.iter().map(contents::Highlight::of).collect();
         record
@@ -156,7 +155,6 @@ pub(super) async fn all_links(api: &Api, call: &Call) -> Result<Vec<Link>, ToolE
     });
     let mut links = Vec::new();
     while pager.has_more() {
-        call.ensure_active()?;
         // Each row holds a copy of its collection, which nothing here needs.
         links.extend(pager.next().await?.into_iter().map(|link| Link {
             collection: None,

@@ -134,13 +134,9 @@ pub fn url_defect(url: &str) -> Option<&'static str> {
 }
 
 /// Makes up to a few hundred links, and gives each as it was read back, in the same order.
-pub async fn create(api: &Api, tree: &Tree, links: &[DatedLink]) -> Vec<Result<Link, NotMade>> {
-    let made = create_with_files(api, tree, links, Path::new(""), &[]).await;
-    made.into_iter().map(|made| Ok(made?.link)).collect()
-}
-
-/// As [`create`], with the files of each link, which lie in `folder`. They are uploaded the moment
-/// that their link exists, so that the worker finds them and captures no others.
+///
+/// `files` has those of each link, which lie in `folder`. They are uploaded the moment that their
+/// link exists, so that the worker finds them and captures no others.
 pub async fn create_with_files(
     api: &Api,
     tree: &Tree,

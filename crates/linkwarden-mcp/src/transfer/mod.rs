@@ -1,7 +1,5 @@
 //! Links in and out: export, import, backup, and what the bin shares with them.
 
-#![allow(dead_code, reason = "the bin and the import are about to use these")]
-
 pub(crate) mod backup;
 mod contents;
 pub(crate) mod dated;

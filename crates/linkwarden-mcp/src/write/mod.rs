@@ -27,7 +27,6 @@ mod merge;
 pub(crate) mod plan;
 mod promise;
 mod question;
-#[allow(dead_code, reason = "the import is about to use it")]
 pub(crate) mod recording;
 pub(crate) mod report;
 pub(crate) mod results;

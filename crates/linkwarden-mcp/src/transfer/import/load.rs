@@ -7,14 +7,22 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use mcp_kit::{Approval, Call, Question};
 
+use super::log::{Log, Outcome, Step};
 use super::plan::{Existing, Plan};
 use super::source::Source;
-use crate::api::{Api, ApiError, CollectionFields, CollectionId, LinkId, TagSettings};
+use crate::api::{
+    Api, ApiError, Collection, CollectionFields, CollectionId, FeedId, HighlightId, LinkId, TagId,
+    TagSettings,
+};
+use crate::history::change::{
+    Change, FeedState, HighlightState, LinkState, PLACEHOLDER, Pair, TagState,
+};
 use crate::library::tree::Tree;
 use crate::transfer::contents::{Highlight, Link};
 use crate::transfer::dated::{self, DatedLink, Made, NotMade};
 use crate::transfer::retry::twice;
 use crate::transfer::{feeds, files};
+use crate::write::recording::Recording;
 
 /// Few enough for a proxy's usual limits of 1 MB and 60 s.
 const BATCH: usize = 250;
@@ -22,31 +30,13 @@ const BATCH: usize = 250;
 const SLOW_BATCH: usize = 20;
 const CONCURRENT_PAGES: usize = 4;
 
-/// What an import did.
-#[derive(Debug, Default)]
-pub struct Outcome {
-    pub collections: usize,
-    pub tags: usize,
-    pub links: usize,
-    pub highlights: usize,
-    pub feeds: usize,
-    /// The links that were there, and got files back.
-    pub completed: usize,
-    /// A sentence for each thing that is not, or may not be, as planned.
-    pub failures: Vec<String>,
-    /// Whether something may have been made that is not counted.
-    pub is_uncertain: bool,
-    /// Why the rest was not tried.
-    pub stopped: Option<String>,
-}
-
 struct Loader<'a> {
     api: &'a Api,
     source: &'a Source,
     call: &'a Call,
     /// The library's collection for each of the source's.
     homes: HashMap<CollectionId, CollectionId>,
-    outcome: Outcome,
+    log: Log<'a>,
 }
 
 /// Goes on after a failure that concerns one thing, and stops at one that concerns all.
@@ -56,6 +46,7 @@ pub async fn load(
     existing: &Existing,
     plan: &Plan<'_>,
     call: &Call,
+    recording: &Recording<'_>,
     _: Approval,
 ) -> Outcome {
     let mut loader = Loader {
@@ -63,14 +54,14 @@ pub async fn load(
         source,
         call,
         homes: plan.homes.clone(),
-        outcome: Outcome::default(),
+        log: Log {
+            recording,
+            outcome: Outcome::default(),
+        },
     };
-    loader.outcome.stopped = loader.run(existing, plan).await.err();
-    loader.outcome
+    loader.log.outcome.stopped = loader.run(existing, plan).await.err();
+    loader.log.outcome
 }
-
-/// The error says why the import stops.
-type Step<T = ()> = Result<T, String>;
 
 impl Loader<'_> {
     async fn run(&mut self, existing: &Existing, plan: &Plan<'_>) -> Step {
@@ -82,9 +73,9 @@ impl Loader<'_> {
             let label = self.source.label(addition.link);
             let restored =
                 files::restore(self.api, addition.id, &self.source.folder, &addition.files).await;
-            if let Some(problems) = self.or_note(&label, restored)? {
-                self.outcome.completed += usize::from(problems.len() < addition.files.len());
-                self.note_problems(&label, problems);
+            if let Some(problems) = self.log.or_note(&label, restored)? {
+                self.log.outcome.completed += usize::from(problems.len() < addition.files.len());
+                self.log.note_problems(&label, problems);
             }
             self.make_highlights(&label, addition.id, &addition.highlights)
                 .await?;
@@ -94,9 +85,19 @@ impl Loader<'_> {
             self.check_cancelled()?;
             let label = format!("Feed {}", Question::name(&feed.name));
             if let Some(home) = self.home(&label, feed.collection) {
-                let made =
-                    feeds::resubscribe(self.api, &feed.name, &feed.url, home, feed.last_item).await;
-                self.outcome.feeds += usize::from(self.or_note(&label, made)?.is_some());
+                let state = FeedState {
+                    name: feed.name.clone(),
+                    url: feed.url.clone(),
+                    collection: home,
+                    last_build_date: feed.last_item,
+                };
+                let planned = [Change::Feed(Pair::created(FeedId(PLACEHOLDER), state))];
+                let request =
+                    feeds::resubscribe(self.api, &feed.name, &feed.url, home, feed.last_item);
+                let made = self.log.make(&label, &planned, request, |made| {
+                    vec![Change::made_feed(made)]
+                });
+                self.log.outcome.feeds += usize::from(made.await?.is_some());
             }
         }
         Ok(())
@@ -113,17 +114,19 @@ impl Loader<'_> {
                 parent => parent.flatten(),
             };
             let fields: CollectionFields = collection.fields(parent);
-            let made = self.api.create_collection(&fields).await;
-            let Some(made) = self.or_note(&label, made)? else {
+            let planned = Pair::created(CollectionId(PLACEHOLDER), fields.clone());
+            let request = create_collection(self.api, &fields);
+            let record = |(made, _): &(Collection, _)| vec![Change::made_collection(made)];
+            let planned = [Change::Collection(planned)];
+            let Some((made, shared)) = self.log.make(&label, &planned, request, record).await?
+            else {
                 continue;
             };
-            self.outcome.collections += 1;
+            self.log.outcome.collections += 1;
             self.homes.insert(collection.id, made.id);
-            if collection.is_shared() {
-                let shared = twice(|| self.api.update_collection(&made, &fields)).await;
-                self.or_note(&format!("{label} may not be shared"), shared)?;
-            }
             all.push(made);
+            self.log
+                .or_note(&format!("{label} may not be shared"), shared)?;
         }
         Ok(Tree::new(all))
     }
@@ -137,9 +140,18 @@ impl Loader<'_> {
         });
         for batch in tags.collect_vec().chunks(BATCH) {
             self.check_cancelled()?;
-            (self.call).progress(self.outcome.tags, Some(plan.tags.len()), "Making tags");
-            let made = self.api.put_tags(batch).await;
-            self.outcome.tags += self.or_note("Tags", made)?.map_or(0, |made| made.len());
+            (self.call).progress(self.log.outcome.tags, Some(plan.tags.len()), "Making tags");
+            let states = (batch.iter())
+                .map(|(name, settings)| TagState::new(name, settings.unwrap_or_default()));
+            let planned = states
+                .zip(PLACEHOLDER..)
+                .map(|(state, id)| Change::Tag(Pair::created(TagId(id), state)))
+                .collect_vec();
+            let request = self.api.put_tags(batch);
+            let made = self.log.make("Tags", &planned, request, |made| {
+                made.iter().map(Change::made_tag).collect()
+            });
+            self.log.outcome.tags += made.await?.map_or(0, |made| made.len());
         }
         Ok(())
     }
@@ -172,7 +184,7 @@ impl Loader<'_> {
 
     async fn make_batch(&mut self, tree: &Tree, batch: &[&Link], needs_titles: bool) -> Step {
         let (mut links, mut wanted, mut files) = (Vec::new(), Vec::new(), Vec::new());
-        let now = Timestamp::now();
+        let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
         for link in batch {
             if let Some(home) = self.home(&self.source.label(link), link.collection) {
                 links.push(link);
@@ -183,7 +195,17 @@ impl Loader<'_> {
                 });
             }
         }
-        let outcomes = if needs_titles {
+        let planned = wanted.iter().zip(PLACEHOLDER..).map(|(link, id)| {
+            let saved = (!needs_titles).then_some(link.saved);
+            let state = LinkState {
+                fields: link.fields.clone(),
+                saved,
+            };
+            Change::Link(Pair::created(LinkId(id), state))
+        });
+        let planned = planned.collect_vec();
+        let step = self.log.sending(&planned)?;
+        let outcomes: Vec<_> = if needs_titles {
             let saves: Vec<_> = wanted.iter().map(|link| save(self.api, link)).collect();
             stream::iter(saves)
                 .buffered(CONCURRENT_PAGES)
@@ -193,6 +215,18 @@ impl Loader<'_> {
             dated::create_with_files(self.api, tree, &wanted, &self.source.folder, &files).await
         };
 
+        let (mut known, mut doubtful) = (Vec::new(), Vec::new());
+        for (change, outcome) in planned.into_iter().zip(&outcomes) {
+            match outcome {
+                Ok(made) => known.push(Change::made_link(&made.link)),
+                Err(failure) => doubtful.extend(failure.may_exist.then_some(change)),
+            }
+        }
+        if !doubtful.is_empty() {
+            self.log.sending(&doubtful)?;
+        }
+        self.log.done(step, &known)?;
+
         let (mut outage, mut made) = (None, Vec::new());
         for (link, outcome) in links.into_iter().zip(outcomes) {
             let label = self.source.label(link);
@@ -201,17 +235,17 @@ impl Loader<'_> {
                     link: saved,
                     problems,
                 }) => {
-                    self.note_problems(&label, problems);
+                    self.log.note_problems(&label, problems);
                     made.push((label, saved, &link.highlights));
                 }
                 Err(failure) if failure.is_outage => {
-                    self.outcome.is_uncertain |= failure.may_exist;
+                    self.log.outcome.is_uncertain |= failure.may_exist;
                     outage = Some(failure.message);
                 }
-                Err(failure) => self.note(&label, failure)?,
+                Err(failure) => self.log.note(&label, failure)?,
             }
         }
-        self.outcome.links += made.len();
+        self.log.outcome.links += made.len();
         outage.map_or(Ok(()), Err)?;
         for (label, saved, highlights) in made {
             self.make_highlights(&label, saved.id, highlights).await?;
@@ -226,9 +260,27 @@ impl Loader<'_> {
         highlights: &[Highlight],
     ) -> Step {
         for highlight in highlights {
-            let made = self.api.put_highlight(link, &highlight.fields()).await;
-            let made = self.or_note(&format!("{label}, a highlight"), made)?;
-            self.outcome.highlights += usize::from(made.is_some());
+            let fields = highlight.fields();
+            let state = HighlightState {
+                link,
+                fields: fields.clone(),
+            };
+            let planned = [Change::Highlight(Pair::created(
+                HighlightId(PLACEHOLDER),
+                state,
+            ))];
+            let (label, request) = (
+                format!("{label}, a highlight"),
+                self.api.put_highlight(link, &fields),
+            );
+            let made = self.log.make(&label, &planned, request, |made| {
+                vec![Change::Highlight(Pair::created(
+                    made.id,
+                    HighlightState::of(link, made),
+                ))]
+            });
+            let made = made.await?;
+            self.log.outcome.highlights += usize::from(made.is_some());
         }
         Ok(())
     }
@@ -236,7 +288,7 @@ impl Loader<'_> {
     fn home(&mut self, label: &str, id: CollectionId) -> Option<CollectionId> {
         let home = self.homes.get(&id).copied();
         if home.is_none() {
-            self.note_problems(
+            self.log.note_problems(
                 label,
                 vec!["The collection that holds it was not made.".to_owned()],
             );
@@ -249,29 +301,28 @@ impl Loader<'_> {
             .ensure_active()
             .map_err(|error| error.message().to_owned())
     }
+}
 
-    fn note_problems(&mut self, label: &str, problems: Vec<String>) {
-        let lines = problems.iter().map(|problem| format!("{label}: {problem}"));
-        self.outcome.failures.extend(lines);
+/// Gives the collection, and how sharing it went, which takes a second request.
+async fn create_collection(
+    api: &Api,
+    fields: &CollectionFields,
+) -> Result<(Collection, Result<(), ApiError>), ApiError> {
+    let made = api.create_collection(fields).await?;
+    if !fields.is_public && fields.members.is_empty() {
+        return Ok((made, Ok(())));
     }
-
-    fn note(&mut self, label: &str, failure: NotMade) -> Step {
-        self.outcome.is_uncertain |= failure.may_exist;
-        if failure.is_outage {
-            return Err(failure.message);
-        }
-        self.note_problems(label, vec![failure.message]);
-        Ok(())
-    }
-
-    fn or_note<T>(&mut self, label: &str, result: Result<T, ApiError>) -> Step<Option<T>> {
-        match result {
-            Ok(made) => Ok(Some(made)),
-            Err(error) => {
-                (self.note(label, NotMade::after(&error, error.may_have_landed()))).map(|()| None)
-            }
-        }
-    }
+    let shared = CollectionFields {
+        is_public: fields.is_public,
+        members: fields.members.clone(),
+        ..CollectionFields::of(&made)
+    };
+    Ok(
+        match twice(|| api.update_collection(&made, &shared)).await {
+            Ok(shared) => (shared, Ok(())),
+            Err(error) => (made, Err(error)),
+        },
+    )
 }
 
 /// Saves a link as the web app does, so that Linkwarden fetches its title.

@@ -3,11 +3,13 @@
 mod columns;
 mod formats;
 mod load;
+mod log;
 mod plan;
 mod read;
 mod source;
 
-pub(crate) use load::{Outcome, load};
+pub(crate) use load::load;
+pub(crate) use log::Outcome;
 pub(crate) use plan::{Existing, Plan};
 pub(crate) use read::read;
 pub(crate) use source::Source;

@@ -32,6 +32,13 @@ impl Existing {
 
     /// With what has been made since it was read.
     pub async fn renewed(mut self, api: &Api) -> Result<Self, ApiError> {
+        // What another import had in its temporary collection has become other links since.
+        let is_waiting = |link: &api::Link| {
+            let home = self.tree.get(link.collection_id);
+            home.is_none_or(|home| home.name == temporary::NAME)
+        };
+        let settled = self.links.iter().position(is_waiting);
+        self.links.truncate(settled.unwrap_or(usize::MAX));
         let newest = self.links.last().map_or(LinkId(0), |link| link.id);
         if newest_link(api).await? > newest {
             self.links.extend(links_after(api, newest).await?);

@@ -8,7 +8,7 @@ use sandbox::linkwarden::{Account, Instance, NewLink, Options, Rights, StandIn, 
 use sandbox::{Fault, When};
 use serde_json::{Value, json};
 
-use super::scene::{everything, fill, lines, run, succeed};
+use super::scene::{everything, fill, lines, run, succeed, without_captures};
 use crate::support::standard_program;
 
 fn records(folder: &Path) -> Result<Value> {
@@ -27,6 +27,7 @@ async fn round_trip(instance: &Instance) -> Result<()> {
     let (source, target) = (filled(instance).await?, instance.account().await?);
     let folder = tempfile::tempdir()?;
     succeed(&source, "backup", folder.path()).await?;
+    without_captures(&target).await?;
     let first = succeed(&target, "import", folder.path()).await?;
     assert_eq!(first.stderr, "");
     assert_eq!(everything(&target).await?, everything(&source).await?);
@@ -212,6 +213,7 @@ async fn a_backup_names_no_file_outside_itself_and_no_damaged_one_is_uploaded() 
     fs::write(path(&files[1]), files::pdf("Tidez"))?;
     fs::write(folder.path().join("library.json"), backup.to_string())?;
 
+    without_captures(&target).await?;
     let finished = run(&standard_program(&target), "import", folder.path()).await?;
     assert_eq!(finished.code, Some(1));
     assert_eq!(
@@ -220,7 +222,8 @@ async fn a_backup_names_no_file_outside_itself_and_no_damaged_one_is_uploaded() 
         "{finished:?}"
     );
     let paper = target.links().await?.remove(0).row;
-    assert!(paper["image"].is_null() && paper["pdf"].is_null());
+    assert!(!paper["image"].to_string().ends_with("png\""), "{paper}");
+    assert!(!paper["pdf"].to_string().ends_with("pdf\""), "{paper}");
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use sandbox::linkwarden::{Account, Instance, NewLink, Options, Rights, StandIn};
 use sandbox::{Fault, When};
 use serde_json::json;
 
-use super::scene::{everything, fill, import, lines, run, succeed};
+use super::scene::{everything, fill, import, lines, run, succeed, without_captures};
 use crate::support::standard_program;
 
 /// Every other link is one that Linkwarden's bookmarks importer would change.
@@ -24,6 +24,7 @@ fn table(account: &Account, links: usize) -> String {
 async fn it_shows_what_it_will_do_and_does_nothing_without_a_yes() -> Result<()> {
     let instance = Instance::start()?;
     let (account, colleague) = (instance.account().await?, instance.account().await?);
+    without_captures(&account).await?;
     let docs = account.collection("Work/Docs").await?;
     account.share(docs, &colleague, Rights::READ).await?;
     account.link(NewLink::titled("Mine").url("/0")).await?;
@@ -145,6 +146,70 @@ async fn a_killed_import_leaves_nothing_that_the_next_does_not_clear() -> Result
     }
     succeed(&account, "import", &path).await?;
     assert_eq!(account.collections().await?.len(), 2);
+    assert_eq!(account.links().await?.len(), 2);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_import_is_one_change_that_another_process_takes_back() -> Result<()> {
+    let instance = Instance::start()?;
+    let (source, account) = (instance.account().await?, instance.account().await?);
+    fill(&source, &instance.account().await?).await?;
+    without_captures(&account).await?;
+    let mine = NewLink::titled("Mine").folder("Work").tags(["print"]);
+    account.link(mine).await?;
+    let (program, before) = (standard_program(&account), everything(&account).await?);
+    let folder = program.home().join("backup");
+    succeed(&source, "backup", &folder).await?;
+
+    let imported = run(&program, "import", &folder).await?.stdout;
+    let id = imported.trim().rsplit(' ').next().unwrap();
+    let undone = program.run(&["undo", id, "--yes"], "").await?;
+    assert_eq!(undone.code, Some(0), "{imported} {undone:?}");
+    assert_eq!(everything(&account).await?, before, "{undone:?}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_import_that_was_killed_before_it_read_back_is_taken_back() -> Result<()> {
+    let linkwarden = StandIn::start(Options::default())?;
+    let account = linkwarden.account().await?;
+    let (program, before) = (standard_program(&account), everything(&account).await?);
+    let path = program.home().join("links.csv");
+    std::fs::write(&path, table(&account, 4))?;
+    // The plain links are there by then, and not yet recorded as made.
+    let hold = (linkwarden.wire()).hold(When::nth(2).of("POST /api/v1/migration"));
+    let mut command = program.command();
+    let mut process = command.args(["import", "--yes"]).arg(&path).spawn()?;
+    hold.reached().await?;
+    process.kill().await?;
+    assert_eq!(account.links().await?.len(), 2);
+
+    let undone = program.run(&["undo", "--yes"], "").await?;
+    assert_eq!(everything(&account).await?, before, "{undone:?}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_import_that_starts_during_another_doubles_nothing() -> Result<()> {
+    let linkwarden = StandIn::start(Options::default())?;
+    let account = linkwarden.account().await?;
+    let (program, wire) = (standard_program(&account), linkwarden.wire());
+    let path = program.home().join("links.csv");
+    std::fs::write(&path, table(&account, 2))?;
+    let blank = wire.hold(When::next().of("PUT /api/v1/links"));
+    let second = async {
+        blank.reached().await?;
+        let has_read = wire.hold(When::next().of("GET /api/v1/rss"));
+        let let_go = async {
+            has_read.reached().await?;
+            drop((blank, has_read));
+            Ok(())
+        };
+        tokio::try_join!(run(&program, "import", &path), let_go)
+    };
+    let (_, (second, ())) = tokio::try_join!(run(&program, "import", &path), second)?;
+    assert!(second.stdout.contains("twice: 2 links"), "{second:?}");
     assert_eq!(account.links().await?.len(), 2);
     Ok(())
 }

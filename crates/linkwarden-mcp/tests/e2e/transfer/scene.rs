@@ -29,8 +29,21 @@ pub async fn import(account: &Account, name: &str, content: impl AsRef<[u8]>) ->
     run(&program, "import", &path).await
 }
 
+/// Switches off what a real worker would add to an account's files while a test compares them.
+pub async fn without_captures(account: &Account) -> Result<()> {
+    let settings = json!({
+        "username": account.get("/users/me").await?["username"],
+        "archiveAsScreenshot": false, "archiveAsPDF": false, "archiveAsMonolith": false,
+    });
+    (account
+        .put(&format!("/users/{}", account.id), settings)
+        .await)
+        .map(drop)
+}
+
 /// Fills an account with all that Linkwarden's own export and importers lose or change.
 pub async fn fill(account: &Account, colleague: &Account) -> Result<()> {
+    without_captures(account).await?;
     let docs = account.collection("Work/Docs").await?;
     let looks = json!({"description": "Manuals & more", "color": "#123456", "icon": "book", "iconWeight": "bold", "isPublic": true});
     account.edit_collection(docs, looks).await?;
@@ -38,7 +51,7 @@ pub async fn fill(account: &Account, colleague: &Account) -> Result<()> {
     account.collection("Docs").await?;
     let twin = account.new_collection("Docs", None).await?;
     let slashed = account.new_collection("CI/CD & <more>", Some(docs)).await?;
-    let tags = json!({"tags": [{"label": "unused"}, {"label": "print", "archiveAsPDF": true}]});
+    let tags = json!({"tags": [{"label": "unused"}, {"label": "print", "archiveAsPDF": false}]});
     account.post("/tags", tags).await?;
 
     let paper = NewLink::titled("Tides & <currents> 🌊")
