@@ -35,12 +35,17 @@ pub(super) struct Terminal {
 impl Terminal {
     pub(super) fn new(approved: bool) -> Self {
         let cancellation = CancellationToken::new();
+        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        // Blank until there is progress, which some commands never report.
+        if let Ok(blank) = ProgressStyle::with_template("") {
+            bar.set_style(blank);
+        }
         Self {
             approved,
             call: Call::new(Surface::CommandLine, cancellation.clone()),
             cancellation,
             asking: AtomicBool::new(false),
-            bar: ProgressBar::no_length().with_finish(ProgressFinish::AndClear),
+            bar,
         }
     }
 

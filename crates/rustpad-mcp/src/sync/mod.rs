@@ -3,6 +3,7 @@
 
 mod files;
 mod layout;
+mod losses;
 mod pair;
 mod plan;
 mod saves;

@@ -3,26 +3,24 @@
 
 use std::{ops::ControlFlow, path::Path, sync::Arc};
 
-use mcp_kit::{Effect, Question, Shell, ToolError, Undo};
+use mcp_kit::{Effect, Question, Shell, ToolError};
 
 use super::{
     files::{Base, Files},
     layout,
+    losses::{ask_about, unasked},
     plan::{Consent, Loss, Plan, plan},
 };
 use crate::{
     pad::{
         diff,
-        draft::Change,
         edit::Size,
         id::PadId,
         log::Snapshot,
-        preview::changed_lines,
         state::Pad,
         text::{MAX_CHARS, with_lf},
         version::Version,
     },
-    question::{self, Action},
     server::Rustpad,
     write::{Outcome, RELOAD_TABS, WhileTyping},
 };
@@ -116,13 +114,7 @@ impl<'a> Pair<'a> {
 
     /// Says how the file has changed since this was last called, and stores its text if pads are kept.
     pub(crate) async fn record(&mut self, text: Arc<Snapshot>) {
-        if let Some((old, version)) = self.unreported.take() {
-            self.report(
-                &self.name,
-                diff::edit(&old, &with_lf(&text.text)).size(&old),
-                version,
-            );
-        }
+        self.report_file();
         self.keep(text).await;
     }
 
@@ -167,7 +159,7 @@ impl<'a> Pair<'a> {
                     consent = Some(asked);
                     continue;
                 }
-                Stop::Ask(_, asked) => (self.unasked(asked.loss), None),
+                Stop::Ask(_, asked) => (unasked(asked.loss, &self.name), None),
                 Stop::Conflict(lines) => (self.conflict(), Some(lines)),
                 Stop::NoText => {
                     let why = format!(
@@ -253,6 +245,8 @@ impl<'a> Pair<'a> {
         let text = with_lf(&after.text);
         let has_written_pad = outcome.receipt.before.revision != after.revision;
         if has_written_pad {
+            // While the base is still without this save.
+            self.report_file();
             *effect = Effect::Changed;
             // Another sync made the same edit just before ours, as when two refill a pad after a
             // restart. From this base, the next attempt takes the second copy out again.
@@ -293,6 +287,16 @@ impl<'a> Pair<'a> {
         Ok(())
     }
 
+    fn report_file(&mut self) {
+        if let Some((old, version)) = self.unreported.take() {
+            self.report(
+                &self.name,
+                diff::edit(&old, self.base_text()).size(&old),
+                version,
+            );
+        }
+    }
+
     fn report_pad(&self, outcome: &Outcome) {
         self.report(
             &self.service.link(&self.id),
@@ -329,70 +333,5 @@ impl<'a> Pair<'a> {
             self.name,
             self.files.base_path.display()
         )
-    }
-
-    fn unasked(&self, loss: Loss) -> String {
-        let name = &self.name;
-        let what = match loss {
-            Loss::PadReplaced => format!(
-                "The pad now holds a text that does not come from {name}, and both stay as they are."
-            ),
-            Loss::PadEmptied => {
-                format!("{name} was emptied, or nearly, and the pad keeps its text.")
-            }
-            Loss::FileEmptied => {
-                format!("The pad was emptied, or nearly, and {name} keeps its text.")
-            }
-            Loss::FileOverwritten => format!(
-                "Rustpad reloaded the pad without text that {name} has, and both stay as they are."
-            ),
-        };
-        format!("{what} Undo that, or stop and sync again to be asked.")
-    }
-}
-
-fn ask_about(
-    loss: Loss,
-    id: &PadId,
-    pad: &Pad,
-    change: &Change,
-    name: &str,
-    file: &str,
-) -> Result<Question, ToolError> {
-    let on_pad = |preface: String, action| {
-        question::about_edit(
-            id,
-            pad,
-            &preface,
-            &action,
-            &change.edit,
-            pad.log.needs_mending(),
-        )
-    };
-    let on_file = |preface: &str| {
-        let merged = change.edit.apply(&pad.log.head().text);
-        let edit = diff::edit(file, &with_lf(&merged));
-        let text = format!(
-            "{preface} This removes {} of the {} characters of {name}. To send the file's text to the pad instead, \
-             answer no, delete the hidden .rustpad file beside it, and sync again.",
-            edit.size(file).removed,
-            file.chars().count()
-        );
-        Ok(Question::new(text, Undo::Impossible).quoting(changed_lines(file, &edit)))
-    };
-    match loss {
-        Loss::PadReplaced => on_pad(
-            format!("{name} and the pad differ, and have no text in common from an earlier sync. "),
-            Action::new("Put the file's text in")
-                .warning("To take the pad's text instead, answer no and move the file away."),
-        ),
-        Loss::PadEmptied => on_pad(
-            format!("{name} was emptied, or nearly. "),
-            Action::new("Do the same to"),
-        ),
-        Loss::FileEmptied => on_file("The pad was emptied, or nearly. Do the same to the file."),
-        Loss::FileOverwritten => on_file(
-            "Rustpad has reloaded the pad from its database, which may have missed the last edits. Take the pad's changes.",
-        ),
     }
 }

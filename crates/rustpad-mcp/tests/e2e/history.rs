@@ -147,13 +147,8 @@ async fn a_wipe_is_taken_back_and_what_was_typed_after_it_stays() {
         .await
         .unwrap();
 
-    let runs = session
-        .document("get_document_changes", json!({}))
-        .await
-        .body;
-    let wipe = runs.lines().find(|run| run.ends_with(" wipe")).unwrap();
-    let words: Vec<_> = wipe.split([' ', '=']).collect();
-    let revert = json!({"to_version": words[1], "from_version": words[3]});
+    let [before, after] = session.listed_wipe().await;
+    let revert = json!({"to_version": before, "from_version": after});
     session.approved("revert_document", revert).await;
     assert_eq!(session.text().await, "the minutes\nall gone?");
 }

@@ -207,6 +207,13 @@ impl Session {
             .to_owned()
     }
 
+    /// The versions before and after the latest run that is marked as a wipe.
+    pub async fn listed_wipe(&self) -> [String; 2] {
+        let runs = self.document("get_document_changes", json!({})).await.body;
+        let wipe = runs.lines().find(|run| run.ends_with(" wipe")).unwrap();
+        [1, 3].map(|word| wipe.split([' ', '=']).nth(word).unwrap().to_owned())
+    }
+
     /// Makes a call that must ask.
     pub async fn ask(&self, tool: &str, arguments: Value) -> Question {
         let text = self.error(tool, arguments.clone()).await;

@@ -15,17 +15,12 @@ async fn a_wipe_by_typing_over_everything_is_reverted_to_the_old_text_and_then_t
         for key in ["o", "p", "s"] {
             person.append(key).await.unwrap();
         }
-        let runs = session
-            .document("get_document_changes", json!({}))
-            .await
-            .body;
-        let wipe = runs.lines().find(|run| run.ends_with(" wipe")).unwrap();
-        let words: Vec<_> = wipe.split([' ', '=']).collect();
+        let [before, after] = session.listed_wipe().await;
         let info = session.ok("get_document_info", json!({})).await;
-        assert_eq!(info["version_before_wipe"], words[1]);
-        mentions(info["note"].as_str().unwrap(), [words[3]]);
+        assert_eq!(info["version_before_wipe"], before);
+        mentions(info["note"].as_str().unwrap(), [&after]);
 
-        let revert = json!({"to_version": words[1], "from_version": words[3]});
+        let revert = json!({"to_version": before, "from_version": after});
         session.approved("revert_document", revert.clone()).await;
         session.ok("revert_document", revert).await;
         assert_eq!(session.text().await, format!("{old}oops"));
