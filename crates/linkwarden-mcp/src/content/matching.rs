@@ -83,6 +83,10 @@ fn simplifier(asked: &str, marks: Marks) -> impl FnMut(char, &mut String) {
         if character.is_ascii_alphanumeric() && !has_gap {
             return copy.push(character.to_ascii_lowercase());
         }
+        // Nothing shows whether a hyphen at the end of a line was part of the word.
+        if follows_hyphen && !has_gap && copy.ends_with(char::is_alphabetic) {
+            return;
+        }
         folded.clear();
         fold_char(character, &mut folded);
         for letter in folded.chars().filter(|&c| !is_mark(c) || asked.contains(c)) {

@@ -66,6 +66,7 @@ fn find_is_blind_to_case_accents_emphasis_and_line_breaks() {
         "cafe NOIR",
         "international",
         "well-known",
+        "inter-national",
         "snake_case name",
         "汐",
     ] {

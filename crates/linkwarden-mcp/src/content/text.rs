@@ -13,12 +13,8 @@ pub(super) fn is_cjk(character: char) -> bool {
 }
 
 /// Raised text (`mark` is `^`) or lowered text (`_`), such as `^6`. Braces go around it wherever
-/// its end would not be plain, which also depends on the character that follows. The ending of
-/// an ordinal, as in "10th", needs no mark.
+/// its end would not be plain, which also depends on the character that follows.
 pub(super) fn script(mark: char, text: &str, next: Option<char>) -> String {
-    if mark == '^' && matches!(text, "st" | "nd" | "rd" | "th") {
-        return text.to_owned();
-    }
     let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
     let is_one_token = text.chars().count() == 1
         || unsigned.chars().all(char::is_numeric)
@@ -28,4 +24,9 @@ pub(super) fn script(mark: char, text: &str, next: Option<char>) -> String {
     } else {
         format!("{mark}{{{text}}}")
     }
+}
+
+/// Whether raised `text` only ends an ordinal, as in "10th", and so needs no mark.
+pub(super) fn ends_an_ordinal(before: &str, text: &str) -> bool {
+    before.ends_with(char::is_numeric) && matches!(text, "st" | "nd" | "rd" | "th")
 }

@@ -12,7 +12,7 @@ use super::{
     dom::{is_one_of, next_character, text_of},
     math, verbatim,
 };
-use crate::content::text::{script, single_spaced};
+use crate::content::text::{ends_an_ordinal, script, single_spaced};
 
 /// Whether links and images keep their addresses.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -126,6 +126,10 @@ fn marked(handlers: &dyn Handlers, element: &Element, mark: char) -> HandlerResu
     let text = single_spaced(&text_of(node));
     if mark == '^' && is_footnote_mark(node, &text) {
         return format!("[^{}]", text.trim_matches(['[', ']', ' '])).into();
+    }
+    let before = node.prev_sibling().map(|before| text_of(&before));
+    if ends_an_ordinal(&before.unwrap_or_default(), &text) {
+        return handlers.walk_children(node, element.context);
     }
     wrapped(handlers, element, |words| {
         // A trade mark or an asterisk cannot be taken for a part of the word before it.

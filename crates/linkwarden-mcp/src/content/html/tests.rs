@@ -85,7 +85,10 @@ fn powers_indices_and_footnotes_stay_apart_from_the_digits_beside_them() {
             "2^{n+1} *H_{2}*O 2^{3}4",
         ),
         ("10<span style='vertical-align: super'>7</span>", "10^7"),
-        ("the 4<sup>th</sup> Acme<sup>®</sup>", "the 4th Acme®"),
+        (
+            "the 4<sup>th</sup> Acme<sup>®</sup> e<sup>st</sup>",
+            "the 4th Acme® e^st",
+        ),
         (
             "1990<sup><a href='#n1'>1</a></sup> 1991<a href='#n2'><sup>2</sup></a>",
             "1990[^1] 1991[^2]",

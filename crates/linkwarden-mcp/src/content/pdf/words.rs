@@ -9,7 +9,7 @@ use super::{
     glyph::{Glyph, is_right_to_left},
     lines::{Run, WIDEST_SPACE},
 };
-use crate::content::text::{is_cjk, script};
+use crate::content::text::{ends_an_ordinal, is_cjk, script};
 
 /// A gap of this many ems, beyond the spacing of the letters, parts two words.
 const NARROWEST_SPACE: f32 = 0.13;
@@ -152,7 +152,7 @@ fn write_cell(runs: &[Run<'_>], text: &mut String) {
             text.extend((!is_spaced && text.ends_with(char::is_numeric)).then_some(' '));
             text.push_str(&small);
             base = rest.get(1).map_or(base, |below| (below.y, below.size));
-        } else if small.contains(char::is_alphanumeric) {
+        } else if small.contains(char::is_alphanumeric) && !ends_an_ordinal(text, &small) {
             text.push_str(&script(mark, &small, next.map(|next| next.letter)));
         } else {
             text.push_str(&small);
