@@ -178,6 +178,8 @@ struct Side {
     /// Long lines that follow a long one, and do not start as a sentence or a cell does.
     continuations: usize,
     last_was_long: bool,
+    /// Lines with a term, a comma and a page number.
+    index_entries: usize,
 }
 
 impl Side {
@@ -202,15 +204,26 @@ impl Side {
         self.long_lines += usize::from(is_long);
         self.continuations += usize::from(self.last_was_long && is_long && continues);
         self.last_was_long = is_long;
+        self.index_entries += usize::from(is_index_entry(leftmost));
     }
 
     fn is_prose(&self) -> bool {
         self.continuations >= 2 && self.continuations * 5 >= self.lines
     }
 
+    fn is_an_index(&self) -> bool {
+        self.index_entries >= 5 && self.index_entries * 2 > self.lines
+    }
+
     fn is_mostly_long(&self) -> bool {
         self.long_lines * 2 > self.lines
     }
+}
+
+fn is_index_entry(run: &Run<'_>) -> bool {
+    let letters = || run.glyphs.iter().map(|glyph| glyph.letter);
+    letters().next().is_some_and(char::is_alphabetic)
+        && letters().rfind(|letter| !letter.is_numeric() && !"-–".contains(*letter)) == Some(',')
 }
 
 fn count_letters(run: &Run<'_>) -> usize {
@@ -243,6 +256,10 @@ fn are_columns(lines: &[Line<'_>], gutter: &Gutter) -> bool {
     let turns = sides.chunk_by(|a, b| a.1 == b.1).count() - 1;
     let are_prose = left.is_prose() && right.is_prose();
     let are_long = left.is_mostly_long() && right.is_mostly_long();
+    let are_level = level * 10 >= shared * 8;
+    if are_prose && are_long && !are_level && shared >= 12 {
+        return true;
+    }
     if turns > shared {
         // They are drawn straight across. In a few lines, spaces can stand in a row by chance.
         let em = lines.first().map_or(0.0, |line| line.size);
@@ -250,12 +267,12 @@ fn are_columns(lines: &[Line<'_>], gutter: &Gutter) -> bool {
     }
     // A table is drawn row by row, or else its lines are level on both sides.
     let are_drawn_apart = turns <= 1 + shared / 8;
-    let are_level = level * 10 >= shared * 8;
     let runs_past =
         |side: &Side, other: &Side| side.is_prose() && shared >= 3 && (other.lines != level);
     are_drawn_apart
         && (are_prose
             || are_long
+            || (left.is_an_index() && right.is_an_index())
             || runs_past(&left, &right)
             || runs_past(&right, &left)
             || (!are_level && shared >= 6))

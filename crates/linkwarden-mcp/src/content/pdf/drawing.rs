@@ -26,8 +26,6 @@ pub(super) struct Drawn {
     pub(super) glyphs: Vec<Glyph>,
     /// Whether a part of the page or one of its fonts is unreadable.
     pub(super) is_damaged: bool,
-    /// Whether any letter was inferred from its code.
-    pub(super) has_guesses: bool,
 }
 
 /// The part of the graphics state that places text.
@@ -123,6 +121,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                 y: field.center().y as f32 + 0.3 * SIZE,
                 size: SIZE,
                 angle: 0,
+                is_guess: false,
                 follows_space: false,
             };
             self.push(place, &letters);
@@ -275,7 +274,6 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                 let ((x, y), (end, _)) =
                     (direction.turn(at), direction.turn(at + page_step * advance));
                 if self.paper.inflate(size.into(), size.into()).contains(at) && size.is_normal() {
-                    self.drawn.has_guesses |= symbol.is_guess;
                     let place = Glyph {
                         letter: ' ',
                         x: x.min(end),
@@ -283,6 +281,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
                         y,
                         size,
                         angle: direction.angle,
+                        is_guess: symbol.is_guess,
                         follows_space: false,
                     };
                     self.push(place, &symbol.letters);
@@ -337,6 +336,7 @@ impl<'a, 'p> Interpreter<'a, 'p> {
         let place = Glyph {
             x: first.x.min(last.x),
             end: first.end.max(last.end),
+            is_guess: false,
             ..first
         };
         glyphs.truncate(first_glyph);

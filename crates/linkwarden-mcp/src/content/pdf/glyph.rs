@@ -17,6 +17,8 @@ pub(super) struct Glyph {
     pub(super) angle: i16,
     /// Whether the file draws a space before it. Many draw none at all.
     pub(super) follows_space: bool,
+    /// Whether the letter was inferred from its code.
+    pub(super) is_guess: bool,
 }
 
 /// The direction of a line on the page.

@@ -33,6 +33,8 @@ use self::{
 };
 use super::pages::{Page, Pages};
 
+const UNREAD: char = char::REPLACEMENT_CHARACTER;
+
 /// Why a PDF gives no text.
 #[derive(Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 pub enum PdfError {
@@ -65,17 +67,20 @@ pub fn pages(file: Vec<u8>, may_go_on: impl Fn(usize) -> bool) -> Result<Pages, 
             break;
         }
         drawn.glyphs.clear();
-        drawn.has_guesses = false;
         // One bad page does not cost the others, nor its own text up to the fault.
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             Interpreter::draw(page, &mut fonts, &hidden_layers, &mut drawn);
         }));
-        let text = page_text(&mut drawn.glyphs);
+        let was_mostly_unread = drop_if_mostly_unread(&mut drawn.glyphs);
+        let mut text = page_text(&mut drawn.glyphs);
+        if was_mostly_unread {
+            text = format!("{text}\n{UNREAD}").trim_start().to_owned();
+        }
         bytes += text.len();
         read.push(Page {
             text,
             is_damaged: drawn.is_damaged || outcome.is_err(),
-            has_guesses: drawn.has_guesses,
+            has_guesses: drawn.glyphs.iter().any(|glyph| glyph.is_guess),
         });
     }
 
@@ -102,6 +107,16 @@ pub fn pages(file: Vec<u8>, may_go_on: impl Fn(usize) -> bool) -> Result<Pages, 
         total: pdf.pages().len(),
         is_cut_off,
     })
+}
+
+/// Where most of a page is unread, its fonts were numbered anew, and the guesses are wrong too.
+fn drop_if_mostly_unread(glyphs: &mut Vec<Glyph>) -> bool {
+    let is_mostly_unread =
+        glyphs.iter().filter(|glyph| glyph.letter == UNREAD).count() * 2 > glyphs.len();
+    if is_mostly_unread {
+        glyphs.retain(|glyph| glyph.letter != UNREAD && !glyph.is_guess);
+    }
+    is_mostly_unread
 }
 
 /// Text in each direction is laid out by itself, and the direction with the most comes first.

@@ -115,6 +115,24 @@ fn columns_are_read_one_by_one_however_they_are_drawn() {
 }
 
 #[test]
+fn an_index_is_read_down_its_columns() {
+    let entry = |n: usize| format!("term, {n}");
+    let content: String = (0..12)
+        .map(|n| at(72 + n / 6 * 200, n % 6 * 12, &entry(n)))
+        .collect();
+    assert_eq!(
+        text(&content).replace("\n\n", "\n"),
+        (0..12).map(entry).join("\n")
+    );
+}
+
+#[test]
+fn a_page_of_renumbered_fonts_invents_no_text() {
+    let junk = "BT /S 0.12 Tf 72 600 Td (abcdefghijklmnop) Tj /T 0.12 Tf (qrs) Tj ET";
+    assert_eq!(text(&(at(72, 0, "Title") + junk)), "Title\n\u{fffd}");
+}
+
+#[test]
 fn a_row_is_on_one_line_even_if_its_cells_wrap() {
     let wrapped = [
         (72, 0, "Harbour"),
@@ -254,6 +272,7 @@ fn words_are_whole() {
             "PROCÈS VERBAL",
         ),
         (r"[(caf) -100 (\264) 433 (e au lait)] TJ", "café au lait"),
+        ("(2016) Tj 14 0 Td (1074935) Tj", "2016 1074935"),
         ("(Bold) Tj 0.3 0 Td (Bold) Tj", "Bold"),
         (
             "12 TL (an inter-) Tj (national and well-) ' (known port, as well) '",
@@ -273,8 +292,8 @@ fn words_are_whole() {
             "fish",
         ),
         (
-            "(a) Tj /Span << /ActualText <feff0338003d> >> BDC (=) Tj EMC /S 0.12 Tf (abc) Tj",
-            "a≠\u{fffd}",
+            "(a b) Tj /Span << /ActualText <feff0338003d> >> BDC (=) Tj EMC /S 0.12 Tf (abc) Tj",
+            "a b≠\u{fffd}",
         ),
         ("(5) Tj /W 10 Tf (a) Tj /H 10 Tf (2) Tj", "5±2"),
         ("(12 ) Tj /W 10 Tf (dcb) Tj", "אבג 12"),

@@ -117,7 +117,13 @@ fn write_cell(runs: &[Run<'_>], text: &mut String) {
         if is_cjk(before.letter) && is_cjk(glyph.letter) {
             gap > space.max(0.45)
         } else {
-            gap > space || gap < -1.5 || (glyph.follows_space && gap > 0.03)
+            // Two numbers that are printed over each other are still two.
+            let are_digits = before.letter.is_numeric()
+                && glyph.letter.is_numeric()
+                && (before.y - glyph.y).abs() < 0.1 * glyph.size;
+            gap > space
+                || gap < if are_digits { -0.3 } else { -1.5 }
+                || (glyph.follows_space && gap > 0.03)
         }
     };
     while let Some((glyph, after)) = rest.split_first() {
