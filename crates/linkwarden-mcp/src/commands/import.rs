@@ -60,6 +60,7 @@ impl Command for Import {
         if existing.has_leftovers() {
             let _turn = unless_cancelled(call, service.data.write_lock().acquire()).await?;
             temporary::delete_all(api).await?;
+            temporary::delete_tag(api).await?;
             existing = existing.renewed(api).await?;
         }
         let shown = unless_cancelled(call, Plan::new(api, &source, &existing)).await??;

@@ -11,19 +11,17 @@ use std::path::Path;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use mcp_kit::{Effect, ToolError};
-use url::Url;
 
-use super::files::{self, KeptFile};
+use super::files::{self, FileFormat, KeptFile};
+pub(crate) use super::limits::fitted;
+use super::limits::url_defect;
 use super::temporary;
 use crate::api::{
     Api, ApiError, Bookmark, Collection, CollectionId, Link, LinkFields, LinkFilter, LinkId,
-    Placeholder, UserId, is_importable_tag, trimmed,
+    Placeholder, UserId, is_importable_tag,
 };
 use crate::library::tree::Tree;
 
-/// Linkwarden's limits, in UTF-16 units.
-pub const LONGEST_TEXT: usize = 2048;
-const LONGEST_TAG: usize = 50;
 const CONCURRENT_LINKS: usize = 4;
 
 /// A link to make.
@@ -98,41 +96,6 @@ impl From<NotMade> for ToolError {
     }
 }
 
-/// The start of `text` that Linkwarden takes in a field of this many UTF-16 units.
-pub fn cut(text: &str, units: usize) -> String {
-    let mut used = 0;
-    let fitting = trimmed(text)
-        .chars()
-        .filter(|&c| c != '\0')
-        .take_while(|c| {
-            used += c.len_utf16();
-            used <= units
-        });
-    trimmed(&fitting.collect::<String>()).to_owned()
-}
-
-/// The fields as Linkwarden can hold them.
-pub fn fitted(fields: &LinkFields) -> LinkFields {
-    let tags = fields.tags.iter().map(|tag| cut(tag, LONGEST_TAG));
-    LinkFields {
-        name: cut(&fields.name, LONGEST_TEXT),
-        description: cut(&fields.description, LONGEST_TEXT),
-        tags: tags.filter(|tag| !tag.is_empty()).collect(),
-        ..fields.as_stored()
-    }
-}
-
-/// Why Linkwarden takes no link with this URL, if so.
-pub fn url_defect(url: &str) -> Option<&'static str> {
-    if url.encode_utf16().count() > LONGEST_TEXT {
-        Some("The URL is longer than the 2,048 characters that Linkwarden takes.")
-    } else if url.contains('\0') || Url::parse(url).is_err() {
-        Some("The address is not a URL.")
-    } else {
-        None
-    }
-}
-
 /// Makes up to a few hundred links, and gives each as it was read back, in the same order.
 ///
 /// `files` has those of each link, which lie in `folder`. They are uploaded the moment that their
@@ -182,7 +145,7 @@ pub async fn create_with_files(
         note(&direct, maker.import_directly(&direct, &bookmarks).await);
     }
     if !indirect.is_empty() {
-        note(&indirect, maker.import_indirectly(&indirect).await);
+        note(&indirect, maker.import_guarded(&indirect).await);
     }
     outcomes.sort_by_key(|(index, _)| *index);
     outcomes.into_iter().map(|(_, outcome)| outcome).collect()
@@ -258,6 +221,11 @@ impl<'a> Job<'a> {
             may_edit: home.owner_id == me || rights.is_some_and(|rights| rights.can_update),
         })
     }
+
+    fn needs_guard(&self) -> bool {
+        self.fields.url.is_some()
+            && (self.files.iter()).any(|file| file.format != FileFormat::Readable)
+    }
 }
 
 struct Maker<'a> {
@@ -301,6 +269,30 @@ impl Maker<'_> {
         Ok(outcomes)
     }
 
+    /// A worker that takes up a link between its update and its uploads would capture the page over
+    /// the files. The temporary tag tells it to capture nothing.
+    async fn import_guarded(&self, jobs: &[&Job<'_>]) -> Outcomes {
+        if !jobs.iter().any(|job| job.needs_guard()) {
+            return self.import_indirectly(jobs).await;
+        }
+        let mut outcomes = match temporary::make_tag(self.api).await {
+            Ok(()) => self.import_indirectly(jobs).await,
+            Err(error) => Err(NotMade::after(&error, false)),
+        };
+        let deleted = temporary::delete_tag(self.api).await;
+        for made in outcomes.iter_mut().flatten().flatten() {
+            let tags = &mut made.link.tags;
+            match &deleted {
+                Ok(()) => tags.retain(|tag| tag.name != temporary::NAME),
+                Err(error) if tags.iter().any(|tag| tag.name == temporary::NAME) => {
+                    (made.problems).push(format!("It may still have a temporary tag. {error}"));
+                }
+                Err(_) => {}
+            }
+        }
+        outcomes
+    }
+
     async fn import_indirectly(&self, jobs: &[&Job<'_>]) -> Outcomes {
         let placeholders: Vec<_> = (jobs.iter())
             .map(|job| Placeholder {
@@ -339,7 +331,7 @@ impl Maker<'_> {
                     let id = link.map(|link| link.id).ok_or_else(|| missing.clone());
                     async move { self.complete(job, id?).await }
                 });
-                // Newest first, as the worker goes, so that it meets links that have their files.
+                // Newest first, as the worker goes, so that it mostly meets links that have their files.
                 let completions: Vec<_> = completions.rev().collect();
                 let at_once = if makes_tags { 1 } else { CONCURRENT_LINKS };
                 let mut outcomes: Vec<_> =
@@ -362,6 +354,9 @@ impl Maker<'_> {
         let mut fields = job.fields.clone();
         if tags_follow {
             fields.tags.clear();
+        }
+        if job.needs_guard() {
+            fields.tags.insert(temporary::NAME.to_owned());
         }
         let link = match api.pin_link(id, me, &fields, me).await {
             Ok(link) => link,

@@ -9,6 +9,7 @@ pub(crate) mod export;
 pub(crate) mod feeds;
 pub(crate) mod files;
 pub(crate) mod import;
+pub(crate) mod limits;
 mod retry;
 pub(crate) mod temporary;
 

@@ -1,9 +1,10 @@
-//! The collection in which links wait for their fields. See `dated`.
+//! The collection in which links wait for their fields, and the tag with which they wait for their
+//! files. See `dated`.
 
 use super::retry::twice;
-use crate::api::{Api, ApiError, Collection, Link, LinkFilter, UserId};
+use crate::api::{Api, ApiError, Collection, Link, LinkFilter, TagOrder, TagSettings, UserId};
 
-/// Its name.
+/// The name of both.
 pub const NAME: &str = "Import in progress (linkwarden-mcp)";
 
 /// Those of the account `me`. There is more than one after a process was killed.
@@ -24,6 +25,32 @@ pub async fn delete_all(api: &Api) -> Result<(), ApiError> {
             }
         }
         Ok(())
+    })
+    .await
+}
+
+/// Makes the tag. Once a tag of a link has archive settings, the account's no longer count.
+pub(super) async fn make_tag(api: &Api) -> Result<(), ApiError> {
+    let settings = TagSettings {
+        archive_as_readable: Some(api.identity().await?.archive_as_readable),
+        ..TagSettings::default()
+    };
+    let tags = &[(NAME, Some(settings))];
+    twice(|| api.put_tags(tags)).await.map(drop)
+}
+
+/// Deletes the tag, if it is there. The caller holds the writer's lock.
+pub async fn delete_tag(api: &Api) -> Result<(), ApiError> {
+    twice(|| async move {
+        let tags = api.tags(NAME, TagOrder::Newest).all();
+        let (me, tags) = tokio::try_join!(api.user_id(), tags)?;
+        match tags
+            .iter()
+            .find(|tag| (tag.owner_id, &*tag.name) == (me, NAME))
+        {
+            Some(tag) => api.delete_tag(tag.id).await,
+            None => Ok(()),
+        }
     })
     .await
 }

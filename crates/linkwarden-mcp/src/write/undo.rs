@@ -13,7 +13,7 @@ use super::stake::{Kind, Stake};
 use crate::api::{Link, LinkFields, LinkFilter};
 use crate::history::change::{Change, LinkState, NewIds, Pair};
 use crate::history::store::{Entry, History, KEPT_DAYS};
-use crate::transfer::dated::fitted;
+use crate::transfer::limits::fitted;
 
 /// How many entries that cannot be undone are passed over.
 const MOST_PASSED_OVER: usize = 20;

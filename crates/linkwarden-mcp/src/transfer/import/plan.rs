@@ -46,9 +46,10 @@ impl Existing {
         Self::with(api, self.links).await
     }
 
-    /// Whether an import that was killed has left its temporary collection.
+    /// Whether an import that was killed has left its temporary collection or tag.
     pub fn has_leftovers(&self) -> bool {
         temporary::among(self.tree.all(), self.account.id).count() > 0
+            || self.tags.contains(temporary::NAME)
     }
 
     async fn with(api: &Api, links: Vec<api::Link>) -> Result<Self, ApiError> {

@@ -10,8 +10,8 @@ use url::Url;
 use crate::api::{CollectionId, LinkFields, LinkId, trimmed};
 use crate::library::fold::caseless;
 use crate::transfer::contents::{Account, Collection, Contents, Highlight, Link};
-use crate::transfer::dated::{self, LONGEST_TEXT};
 use crate::transfer::dates;
+use crate::transfer::limits::{self, LONGEST_TEXT};
 
 /// The most links in one import.
 pub const MOST_LINKS: usize = 200_000;
@@ -126,7 +126,7 @@ impl Source {
 
     /// The collection with this path. Spellings that differ only in letter case are one.
     pub(super) fn collection(&mut self, folders: &[String]) -> CollectionId {
-        let mut names = folders.iter().map(|name| dated::cut(name, LONGEST_TEXT));
+        let mut names = folders.iter().map(|name| limits::cut(name, LONGEST_TEXT));
         let top = names.find(|name| !name.is_empty());
         let top = self.child(None, top.as_deref().unwrap_or(DEFAULT_COLLECTION));
         (names.filter(|name| !name.is_empty()))
@@ -147,7 +147,7 @@ impl Source {
         let homes: BTreeSet<_> = self.contents.collections.iter().map(|c| c.id).collect();
         for link in std::mem::take(&mut self.contents.links) {
             let given = link.fields(link.collection).as_stored();
-            let defect = given.url.as_deref().and_then(dated::url_defect);
+            let defect = given.url.as_deref().and_then(limits::url_defect);
             let homeless =
                 (!homes.contains(&link.collection)).then_some("Its collection is missing.");
             if let Some(reason) = defect.or(homeless) {
@@ -155,7 +155,7 @@ impl Source {
                     .push(format!("{}: {reason}", self.label(&link)));
                 continue;
             }
-            let fields = dated::fitted(&given);
+            let fields = limits::fitted(&given);
             if fields != given {
                 self.notes.push(format!(
                     "{}: Text is cut to Linkwarden's limits of 2,048 characters, and 50 for a tag.",

@@ -3,7 +3,7 @@
 use super::edit::overlong;
 use crate::api::{HighlightFields, Link, LinkFields};
 use crate::history::change::{LinkPair, PLACEHOLDER};
-use crate::transfer::dated::url_defect;
+use crate::transfer::limits::url_defect;
 use crate::write::files;
 use crate::write::plan::{Plan, Right};
 use crate::write::stake::{Counts, Kind, Stake, title};

@@ -227,6 +227,30 @@ async fn a_backup_names_no_file_outside_itself_and_no_damaged_one_is_uploaded() 
     Ok(())
 }
 
+#[tokio::test]
+async fn a_worker_that_comes_before_the_upload_captures_nothing_over_it() -> Result<()> {
+    let linkwarden = StandIn::start(Options::default())?;
+    let (source, target) = (linkwarden.account().await?, linkwarden.account().await?);
+    let link = NewLink::titled("Tides").article("<p>The page of today.</p>");
+    let link = source.link(link).await?;
+    source.upload_to(link, "image/png", files::PNG).await?;
+    let folder = tempfile::tempdir()?;
+    succeed(&source, "backup", folder.path()).await?;
+
+    let upload = (linkwarden.wire()).hold(When::next().of("POST /api/v1/archives"));
+    let work = async {
+        upload.reached().await?;
+        target.archive(target.links().await?[0].id).await?;
+        upload.release();
+        Ok(())
+    };
+    tokio::try_join!(succeed(&target, "import", folder.path()), work)?;
+    assert_eq!(everything(&target).await?, everything(&source).await?);
+    let readable = target.links().await?[0].row["readable"].to_string();
+    assert!(readable.contains("readability"), "{readable}");
+    Ok(())
+}
+
 /// The fixture was written by the first release with backups, and is never to be changed.
 #[tokio::test]
 async fn a_backup_of_format_1_opens_whole() -> Result<()> {

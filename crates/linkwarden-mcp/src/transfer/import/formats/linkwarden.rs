@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use crate::api::TagSettings;
 use crate::transfer::contents::{Collection, Feed, Tag};
-use crate::transfer::dated::{LONGEST_TEXT, cut};
 use crate::transfer::dates;
 use crate::transfer::import::source::{DEEPEST, Row, Source};
+use crate::transfer::limits::{LONGEST_TEXT, cut};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
