@@ -151,11 +151,9 @@ async fn download(api: &Api, link: LinkId, format: FileFormat) -> Result<Option<
 /// Downloads a link's files into `folder`, but for those that an earlier call left there. A file
 /// that the link lists and Linkwarden no longer has is left out.
 pub async fn keep(api: &Api, link: &Link, folder: &Path) -> Result<Vec<KeptFile>, KeepError> {
-    let mut kept = Vec::new();
-    for format in FileFormat::stored_for(link) {
-        kept.extend(keep_one(api, link, format, folder).await?);
-    }
-    Ok(kept)
+    let formats = FileFormat::stored_for(link).into_iter();
+    let kept = try_join_all(formats.map(|format| keep_one(api, link, format, folder))).await?;
+    Ok(kept.into_iter().flatten().collect())
 }
 
 pub(super) async fn keep_one(
@@ -235,7 +233,8 @@ pub struct Forecast {
 }
 
 /// Linkwarden tells no sizes, so this downloads the files of a few links and scales them.
-pub async fn forecast(api: &Api, links: &[&Link]) -> Result<Forecast, ApiError> {
+/// They stay in `folder`, where [`keep`] then finds them.
+pub async fn forecast(api: &Api, links: &[&Link], folder: &Path) -> Result<Forecast, KeepError> {
     let formats: Vec<_> = (links.iter())
         .flat_map(|link| FileFormat::stored_for(link))
         .collect();
@@ -253,14 +252,20 @@ pub async fn forecast(api: &Api, links: &[&Link]) -> Result<Forecast, ApiError> 
     let sample = holders
         .iter()
         .step_by(holders.len().div_ceil(SAMPLED_LINKS));
-    let measured = try_join_all(sample.map(|link| sizes(api, link)));
-    let (sizes, limit, takes_html) =
-        tokio::try_join!(measured, api.upload_limit(), api.is_at_least(HTML_UPLOADS))?;
-    let scale = holders.len() as f64 / sizes.len() as f64;
-    forecast.bytes = (sizes.iter().flatten().sum::<u64>() as f64 * scale) as u64;
+    let measured = try_join_all(sample.map(|link| keep(api, link, folder)));
+    let limits = async {
+        Ok(tokio::try_join!(
+            api.upload_limit(),
+            api.is_at_least(HTML_UPLOADS)
+        )?)
+    };
+    let (kept, (limit, takes_html)) = tokio::try_join!(measured, limits)?;
+    let sizes = || kept.iter().flatten().map(|file| file.bytes);
+    let scale = holders.len() as f64 / kept.len() as f64;
+    forecast.bytes = (sizes().sum::<u64>() as f64 * scale) as u64;
     forecast.time = started.elapsed().mul_f64(scale);
 
-    let is_too_large = sizes.iter().flatten().any(|&size| size > limit);
+    let is_too_large = sizes().any(|size| size > limit);
     let losses = [
         (
             formats.contains(&FileFormat::Readable),
@@ -282,12 +287,4 @@ pub async fn forecast(api: &Api, links: &[&Link]) -> Result<Forecast, ApiError> 
     let applying = losses.into_iter().filter(|(applies, _)| *applies);
     forecast.losses = applying.map(|(_, loss)| loss).collect();
     Ok(forecast)
-}
-
-async fn sizes(api: &Api, link: &Link) -> Result<Vec<u64>, ApiError> {
-    let mut sizes = Vec::new();
-    for format in FileFormat::stored_for(link) {
-        sizes.extend((download(api, link.id, format).await?).map(|file| file.len() as u64));
-    }
-    Ok(sizes)
 }

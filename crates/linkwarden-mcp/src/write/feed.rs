@@ -1,10 +1,11 @@
 //! RSS subscriptions.
 
+use super::plan::{Item, Plan, Right};
 use super::run::{Outcome, Ready, Run, settle};
 use super::stake::{Kind, Stake};
 use super::status::{Problem, Status};
 use crate::api::{Api, ApiError, Feed, FeedId, Version};
-use crate::history::change::{Change, FeedPair, FeedState};
+use crate::history::change::{Change, FeedPair, FeedState, Pair};
 use crate::transfer::feeds::resubscribe;
 
 pub(super) fn stake(pair: &FeedPair) -> Stake {
@@ -93,4 +94,36 @@ async fn delete(api: &Api, id: FeedId) -> Result<(), Problem> {
             .then_some(()))
     };
     settle(api.delete_feed(id).await, gone).await
+}
+
+/// Plans the way back from a change, as part of `item`.
+pub(super) fn revert(
+    plan: &mut Plan,
+    feeds: &[Feed],
+    pair: &FeedPair,
+    item: &mut Item,
+) -> Result<(), Problem> {
+    let Some(state) = pair.each().next() else {
+        return Ok(());
+    };
+    item.name = Some(state.name.clone());
+    let change = match (
+        feeds.iter().find(|feed| feed.name == state.name),
+        &pair.before,
+    ) {
+        (Some(now), _) if now.url != state.url => {
+            return Err(Problem::new(
+                Status::Conflict,
+                "Another subscription has its name now.",
+            ));
+        }
+        (Some(now), None) => Pair::deleted(now.id, FeedState::of(now)),
+        (None, Some(deleted)) => {
+            plan.check_right(deleted.collection, Right::Create)?;
+            Pair::created(pair.id, deleted.clone())
+        }
+        _ => return Ok(()),
+    };
+    item.steps.push(plan.push(Change::Feed(change)));
+    Ok(())
 }

@@ -12,7 +12,7 @@ use super::run::{Done, Outcome, Ready, Run, judge};
 use super::session::{CONCURRENCY, Session};
 use super::stake::{Kind, Stake};
 use super::status::{Problem, Status};
-use crate::api::{ArchiveState, Link, LinkId};
+use crate::api::{ArchiveState, Link, LinkId, Record};
 use crate::history::bin::MOST_BYTES;
 use crate::history::change::{Change, FilesPair, Pair};
 use crate::transfer::files::{self, FileFormat};
@@ -150,13 +150,25 @@ pub(super) async fn keep(
 }
 
 pub(super) async fn delete(run: &Run<'_>, steps: &[Ready]) -> Vec<Outcome> {
-    let link_of = |ready: &Ready| run.plan.links.get(&LinkId(ready.step.change.id()?));
-    let links: Vec<_> = steps.iter().filter_map(link_of).collect();
-    let ids: Vec<_> = links.iter().map(|link| link.id).collect();
-    if let Err(problem) = run.record_all(steps) {
-        return vec![Err(problem); steps.len()];
-    }
+    let planned: Vec<_> = (steps.iter())
+        .filter_map(|ready| ready.step.change.id().map(LinkId))
+        .collect();
+    let links = match run.fresh_links(&planned).await {
+        Ok(links) => links,
+        Err(error) => return vec![Err(error.into()); steps.len()],
+    };
+    let check = |(ready, id): (&Ready, LinkId)| {
+        let (link, read) = (links.get(&id), run.plan.link(id)?);
+        let link = link.ok_or_else(|| Problem::not_found(Record::Link(id)))?;
+        match (&link.url, link.archives()) == (&read.url, read.archives()) {
+            true => run.record(ready).map(|()| link),
+            false => Err(Problem::conflict("URL or saved files")),
+        }
+    };
+    let checked: Vec<_> = steps.iter().zip(planned).map(check).collect();
+    let ids: Vec<_> = checked.iter().flatten().map(|link| link.id).collect();
     let sent = match (steps, ids.as_slice()) {
+        (_, []) => Ok(()),
         ([ready], [id]) if ready.step.role == Role::Rearchiving => {
             run.api.rearchive_link(*id).await
         }
@@ -166,7 +178,8 @@ pub(super) async fn delete(run: &Run<'_>, steps: &[Ready]) -> Vec<Outcome> {
         Err(error) if error.may_have_landed() => run.api.links_by_id(&ids).await.ok(),
         _ => None,
     };
-    let outcome = |(ready, link): (&Ready, &&Link)| {
+    let outcome = |(ready, link): (&Ready, Result<&Link, Problem>)| {
+        let link = link?;
         let done = Done::from(ready.step.change.clone());
         // The reply can come before the deletion, so there is nothing to check a success by.
         let Err(error) = &sent else { return Ok(done) };
@@ -182,7 +195,7 @@ pub(super) async fn delete(run: &Run<'_>, steps: &[Ready]) -> Vec<Outcome> {
             .map(|now| now.get(&link.id).is_some_and(is_queued).then_some(done));
         judge(Some(error), seen)
     };
-    steps.iter().zip(&links).map(outcome).collect()
+    steps.iter().zip(checked).map(outcome).collect()
 }
 
 /// Uploads those of the files that the link lacks.

@@ -230,7 +230,6 @@ async fn prepare<'a, T: WriteTool>(
             .bin()
             .filter(|_| !plan.links_losing_files().is_empty())
     {
-        kept_in.sweep_unclaimed()?;
         match files::keep(session, &mut plan, bin, until).await? {
             Kept::Until(done, total) => return Ok(Prepared::Paused(done, total)),
             Kept::WhatFits if !session.shown.is_some_and(|shown| shown.overflow) => {

@@ -49,8 +49,11 @@ pub(super) async fn undo(
         _ => 0,
     });
     let mut time = HIGHLIGHTS_READ * deleted_links.sum();
-    if has_bin {
-        let files = forecast(&session.api, &losing_files).await?;
+    if let Some(bin) = history.bin().filter(|_| !losing_files.is_empty()) {
+        history.sweep_unclaimed()?;
+        let files = forecast(&session.api, &losing_files, bin).await;
+        let files = files
+            .map_err(|error| ToolError::new(format!("The files could not be kept. {error}")))?;
         time += files.time;
         sentences.extend(files.losses.into_iter().map(str::to_owned));
         *overflow |= files.bytes > MOST_BYTES / 5 * 4;

@@ -7,18 +7,13 @@ use mcp_kit::shorten;
 
 use super::collection::place::Destination;
 use super::merge::merge;
-use super::plan::{Item, Plan, Right, Role, StepId};
+use super::plan::{Item, Plan, Right};
 use super::session::Session;
-use super::stake::{count, title};
+use super::stake::title;
 use super::status::{Problem, Status};
-use super::{collection, tag};
-use crate::api::{
-    ApiError, CollectionFields, Feed, HighlightFields, LinkFields, LinkId, Record, TagId,
-};
-use crate::history::change::{
-    Change, CollectionPair, FeedPair, FeedState, FilesPair, HighlightPair, HighlightState,
-    LinkPair, NewIds, PLACEHOLDER, Pair, TagPair, TagState,
-};
+use super::{collection, feed, highlight, tag};
+use crate::api::{ApiError, Feed, HighlightFields, LinkId, Record};
+use crate::history::change::{Change, FilesPair, LinkPair, NewIds, PLACEHOLDER, Pair};
 
 const TITLE_CHARS: usize = 80;
 
@@ -169,15 +164,31 @@ impl Revert {
         };
         let (kind, link, planned) = match change {
             Change::Link(pair) => ("link", Some(pair.id), self.link(pair, &mut item)),
-            Change::Tag(pair) => ("tag", None, self.tag(pair, &mut item)),
-            Change::Collection(pair) => ("collection", None, self.collection(pair, &mut item)),
-            Change::Feed(pair) => ("feed", None, self.feed(pair, &mut item)),
+            Change::Tag(pair) => (
+                "tag",
+                None,
+                tag::plan::revert(&mut self.plan, pair, &mut item),
+            ),
+            Change::Collection(pair) => (
+                "collection",
+                None,
+                collection::plan::revert(&mut self.plan, &mut self.successors, pair, &mut item),
+            ),
+            Change::Feed(pair) => (
+                "feed",
+                None,
+                feed::revert(&mut self.plan, &self.feeds, pair, &mut item),
+            ),
             Change::Highlight(pair) => {
                 let link = pair.each().next().map(|state| state.link);
                 if link.is_some_and(|link| self.made_links.contains(&link)) {
                     return;
                 }
-                ("highlight", link, self.highlight(pair, &mut item))
+                (
+                    "highlight",
+                    link,
+                    highlight::revert(&mut self.plan, pair, &mut item),
+                )
             }
             Change::Files(pair) if change.is_reversible() => {
                 ("files", Some(pair.id), self.files(pair, &mut item))
@@ -221,7 +232,7 @@ impl Revert {
                 if now.as_stored() != made.fields.as_stored()
                     || !plan.highlights.get(&id).into_iter().flatten().all(is_ours)
                 {
-                    return Err(edited_since("fields or highlights"));
+                    return Err(Problem::edited_since("fields or highlights"));
                 }
                 item.steps.push(plan.delete_link(id)?);
             }
@@ -239,7 +250,9 @@ impl Revert {
             }
             ((Some(before), Some(after)), Some(now)) => {
                 let mut merged = merge(&after.fields.as_stored(), &before.fields, &now);
-                item.problem = merged.conflict().map(|fields| edited_since(&fields));
+                item.problem = merged
+                    .conflict()
+                    .map(|fields| Problem::edited_since(&fields));
                 self.readdressed
                     .extend((merged.state.url != before.fields.url).then_some(id));
                 let place = merged.state.collection;
@@ -283,236 +296,4 @@ impl Revert {
         item.steps.push(plan.push(upload(replaced)));
         Ok(())
     }
-
-    fn highlight(&mut self, pair: &HighlightPair, item: &mut Item) -> Result<(), Problem> {
-        let plan = &mut self.plan;
-        let Some(HighlightState { link, fields }) = pair.each().next() else {
-            return Ok(());
-        };
-        let mut all = plan.highlights.get(link).into_iter().flatten();
-        let now = all.find(|one| HighlightFields::of(one).range == fields.range);
-        let (id, now) = (
-            now.map_or(pair.id, |one| one.id),
-            now.map(|one| HighlightState::of(*link, one)),
-        );
-        let wanted = match (pair.states(), &now) {
-            ((None, _), None) | ((Some(_), None), Some(_)) => return Ok(()),
-            ((None, Some(made)), Some(now))
-                if (&made.fields.color, &made.fields.comment)
-                    == (&now.fields.color, &now.fields.comment) =>
-            {
-                None
-            }
-            ((Some(deleted), None), None)
-                if plan.links.contains_key(link) || plan.link_steps.contains_key(link) =>
-            {
-                Some(deleted.clone())
-            }
-            ((Some(before), Some(after)), Some(now)) => {
-                let merged = merge(&after.fields, &before.fields, &now.fields);
-                item.problem = merged.conflict().map(|fields| edited_since(&fields));
-                Some(HighlightState {
-                    link: *link,
-                    fields: merged.state,
-                })
-            }
-            (_, Some(_)) => return Err(edited_since("colour or comment")),
-            (_, None) => {
-                return Err(Problem::new(
-                    Status::NotFound,
-                    "It or its link has been deleted since.",
-                ));
-            }
-        };
-        item.steps
-            .push(plan.push(Change::Highlight(Pair::new(id, now, wanted))));
-        Ok(())
-    }
-
-    fn tag(&mut self, pair: &TagPair, item: &mut Item) -> Result<(), Problem> {
-        let plan = &mut self.plan;
-        let Some(last) = pair.each().last() else {
-            return Ok(());
-        };
-        // A tag's id says little, since merges change it.
-        (item.id, item.name) = (None, pair.each().next().map(|state| state.name.clone()));
-        let now = plan.own_tag(&last.name).cloned();
-        match (pair.states(), &now) {
-            ((None, _), None) => return Ok(()),
-            ((None, Some(made)), Some(now)) if made.settings == now.settings => {
-                item.steps
-                    .push(plan.push_as(Role::IfUnused, tag::plan::removal(now), Vec::new()));
-            }
-            ((None, _), Some(_)) => {
-                item.problem = Some(Problem::new(
-                    Status::Kept,
-                    "Its settings were changed since.",
-                ))
-            }
-            ((Some(deleted), None), None) => {
-                let state = TagState::new(&deleted.name, deleted.settings);
-                let id = TagId(plan.placeholder());
-                item.steps
-                    .push(plan.push(Change::Tag(Pair::created(id, state))));
-            }
-            ((Some(_), None), Some(_)) => {}
-            ((Some(before), Some(_)), None)
-                if plan
-                    .own_tag(&before.name)
-                    .is_some_and(|tag| tag.id == pair.id) =>
-            {
-                return Ok(());
-            }
-            ((Some(_), Some(_)), None) => return Err(edited_since("name")),
-            ((Some(before), Some(after)), Some(now)) if before.name != after.name => {
-                if plan.own_tag(&before.name).is_some() {
-                    return Err(Problem::new(
-                        Status::Conflict,
-                        "Another tag has taken its old name.",
-                    ));
-                }
-                item.steps.push(plan.rename_tag(now, &before.name));
-            }
-            ((Some(before), Some(after)), Some(now)) => {
-                let merged = merge(&after.settings, &before.settings, &now.settings);
-                item.problem = merged.conflict().map(|fields| edited_since(&fields));
-                if merged.state != now.settings {
-                    item.steps.push(plan.put_tag(&now.name, merged.state));
-                }
-            }
-        }
-        let none = BTreeSet::new();
-        let [had, got] = [&pair.before, &pair.after]
-            .map(|state| state.as_ref().map_or(&none, |state| &state.links));
-        let (mut edits, mut left) = (Vec::new(), 0);
-        for link in had.symmetric_difference(got) {
-            match retag(plan, *link, &last.name, had.contains(link)) {
-                Ok(step) => edits.extend(step),
-                Err(_) => left += 1,
-            }
-        }
-        if !edits.is_empty() {
-            let way = if pair.after.is_none() {
-                "Put back on"
-            } else {
-                "Taken off"
-            };
-            item.note = Some(format!("{way} {}.", count(edits.len(), "link")));
-        }
-        item.steps.extend(edits);
-        match left {
-            0 => Ok(()),
-            _ => Err(Problem::refused(format!(
-                "{} can no longer be edited by this account.",
-                count(left, "link")
-            ))),
-        }
-    }
-
-    fn collection(&mut self, pair: &CollectionPair, item: &mut Item) -> Result<(), Problem> {
-        let (plan, id) = (&mut self.plan, pair.id);
-        item.name = pair.each().next().map(|fields| fields.name.clone());
-        match (pair.states(), plan.tree_as_read.get(id).cloned()) {
-            ((None, Some(made)), Some(now)) => {
-                if now.owner_id != plan.me || CollectionFields::of(&now) != *made {
-                    return Err(Problem::new(
-                        Status::Kept,
-                        "It was edited since, or is another account's.",
-                    ));
-                }
-                item.steps.push(plan.push_as(
-                    Role::IfUnused,
-                    collection::plan::removal(&now),
-                    Vec::new(),
-                ));
-            }
-            ((Some(deleted), None), None) => {
-                let parent = deleted
-                    .parent
-                    .filter(|parent| plan.check_may_nest(*parent).is_ok());
-                item.note = (parent != deleted.parent)
-                    .then(|| "Its parent is gone, so it is at the top level.".to_owned());
-                let fields = CollectionFields {
-                    parent,
-                    ..deleted.clone()
-                };
-                let is_private =
-                    |fields: &CollectionFields| !fields.is_public && fields.members.is_empty();
-                match plan.tree_as_read.child_named(plan.me, parent, &fields.name) {
-                    Some(twin)
-                        if twin.id > id
-                            && is_private(&fields)
-                            && is_private(&CollectionFields::of(twin)) =>
-                    {
-                        self.successors.collections.insert(id, twin.id);
-                        item.note = Some(format!(
-                            "Collection {} has its path now, and takes its contents.",
-                            twin.id
-                        ));
-                    }
-                    _ => item.steps.push(plan.create_collection(id, fields)),
-                }
-            }
-            ((Some(before), Some(after)), Some(now)) => {
-                let merged = merge(after, before, &CollectionFields::of(&now));
-                item.problem = merged.conflict().map(|fields| edited_since(&fields));
-                item.steps.push(plan.update_collection(id, merged.state)?);
-            }
-            ((Some(_), Some(_)), None) => return Err(Problem::not_found(Record::Collection(id))),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn feed(&mut self, pair: &FeedPair, item: &mut Item) -> Result<(), Problem> {
-        let Some(state) = pair.each().next() else {
-            return Ok(());
-        };
-        item.name = Some(state.name.clone());
-        let change = match (
-            self.feeds.iter().find(|feed| feed.name == state.name),
-            &pair.before,
-        ) {
-            (Some(now), _) if now.url != state.url => {
-                return Err(Problem::new(
-                    Status::Conflict,
-                    "Another subscription has its name now.",
-                ));
-            }
-            (Some(now), None) => Pair::deleted(now.id, FeedState::of(now)),
-            (None, Some(deleted)) => {
-                self.plan.check_right(deleted.collection, Right::Create)?;
-                Pair::created(pair.id, deleted.clone())
-            }
-            _ => return Ok(()),
-        };
-        item.steps.push(self.plan.push(Change::Feed(change)));
-        Ok(())
-    }
-}
-
-/// Plans to put a tag on a link, or take it off, unless the link is gone or that is so already.
-fn retag(
-    plan: &mut Plan,
-    link: LinkId,
-    tag: &str,
-    is_wanted: bool,
-) -> Result<Option<StepId>, Problem> {
-    let Ok(fields) = plan.planned_fields(link) else {
-        return Ok(None);
-    };
-    if fields.tags.contains(tag) == is_wanted {
-        return Ok(None);
-    }
-    plan.check_may_move(link)?;
-    let tags = &fields.tags ^ &BTreeSet::from([tag.to_owned()]);
-    plan.set_fields(link, LinkFields { tags, ..fields })
-        .map(Some)
-}
-
-fn edited_since(what: &str) -> Problem {
-    Problem::new(
-        Status::Conflict,
-        format!("Its {what} changed since, and that was left as it is."),
-    )
 }

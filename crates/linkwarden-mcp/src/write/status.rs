@@ -102,6 +102,12 @@ impl Problem {
         Self::new(Status::Conflict, message)
     }
 
+    /// Someone has changed `what` since the change that is being undone.
+    pub fn edited_since(what: &str) -> Self {
+        let message = format!("Its {what} changed since, and that was left as it is.");
+        Self::new(Status::Conflict, message)
+    }
+
     /// A write failed with `error`. `was_read_back` if a read since has not shown the change.
     pub fn of_write(error: &ApiError, was_read_back: bool) -> Self {
         let problem = Self::from(error.clone());

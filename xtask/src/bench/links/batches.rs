@@ -106,6 +106,13 @@ pub(super) fn all() -> Vec<Row> {
             edited(job.leaves_count(&scratch.list, name, 0), library, &scratch).await
         })
         .in_session(),
+        Row::new("list_changes", async |library| {
+            let (scratch, name) = (library.scratch(1).await?, fresh_name());
+            let job = Job::call(json!({})).shows(&name);
+            let job = job.after("update_link", json!({"link_id": scratch.id, "name": name}));
+            Ok(job.floor([get("/users/me")]))
+        })
+        .in_session(),
     ];
     rows.map(Row::extra).into()
 }

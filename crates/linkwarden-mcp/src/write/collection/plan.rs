@@ -1,12 +1,13 @@
-//! Planning edits and deletions of collections, and what is at stake in them.
+//! Planning edits and deletions of collections, their stakes and the way back.
 
 use futures_util::future::try_join_all;
 use mcp_kit::ToolError;
 
-use crate::api::{Collection, CollectionFields, CollectionId, LinkFilter, check_prefix};
-use crate::history::change::{Change, CollectionPair, FeedState, Pair};
+use crate::api::{Collection, CollectionFields, CollectionId, LinkFilter, Record, check_prefix};
+use crate::history::change::{Change, CollectionPair, FeedState, NewIds, Pair};
 use crate::library::fold::caseless;
 use crate::write::link::stakes::beside_deletion;
+use crate::write::merge::merge;
 use crate::write::plan::{Item, Plan, Role, Step, StepId};
 use crate::write::session::Session;
 use crate::write::stake::{Counts, Kind, Stake, count};
@@ -189,4 +190,64 @@ fn deletion_stakes(plan: &Plan, step: &Step, stake: Stake) -> Vec<Stake> {
     }
     stakes.push(stake.counting(counts).covering(contents));
     stakes
+}
+
+/// Plans the way back from a change, as part of `item`.
+pub(in crate::write) fn revert(
+    plan: &mut Plan,
+    successors: &mut NewIds,
+    pair: &CollectionPair,
+    item: &mut Item,
+) -> Result<(), Problem> {
+    let id = pair.id;
+    item.name = pair.each().next().map(|fields| fields.name.clone());
+    match (pair.states(), plan.tree_as_read.get(id).cloned()) {
+        ((None, Some(made)), Some(now)) => {
+            if now.owner_id != plan.me || CollectionFields::of(&now) != *made {
+                return Err(Problem::new(
+                    Status::Kept,
+                    "It was edited since, or is another account's.",
+                ));
+            }
+            item.steps
+                .push(plan.push_as(Role::IfUnused, removal(&now), Vec::new()));
+        }
+        ((Some(deleted), None), None) => {
+            let parent = deleted
+                .parent
+                .filter(|parent| plan.check_may_nest(*parent).is_ok());
+            item.note = (parent != deleted.parent)
+                .then(|| "Its parent is gone, so it is at the top level.".to_owned());
+            let fields = CollectionFields {
+                parent,
+                ..deleted.clone()
+            };
+            let is_private =
+                |fields: &CollectionFields| !fields.is_public && fields.members.is_empty();
+            match plan.tree_as_read.child_named(plan.me, parent, &fields.name) {
+                Some(twin)
+                    if twin.id > id
+                        && is_private(&fields)
+                        && is_private(&CollectionFields::of(twin)) =>
+                {
+                    successors.collections.insert(id, twin.id);
+                    item.note = Some(format!(
+                        "Collection {} has its path now, and takes its contents.",
+                        twin.id
+                    ));
+                }
+                _ => item.steps.push(plan.create_collection(id, fields)),
+            }
+        }
+        ((Some(before), Some(after)), Some(now)) => {
+            let merged = merge(after, before, &CollectionFields::of(&now));
+            item.problem = merged
+                .conflict()
+                .map(|fields| Problem::edited_since(&fields));
+            item.steps.push(plan.update_collection(id, merged.state)?);
+        }
+        ((Some(_), Some(_)), None) => return Err(Problem::not_found(Record::Collection(id))),
+        _ => {}
+    }
+    Ok(())
 }

@@ -30,8 +30,8 @@ fn by_name(tags: impl IntoIterator<Item = Tag>) -> HashMap<String, Tag> {
 }
 
 fn pairs<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<&'a TagPair> {
-    let pair = |change| match change {
-        &Change::Tag(ref pair) => Some(pair),
+    let pair = |change: &'a Change| match change {
+        Change::Tag(pair) => Some(pair),
         _ => None,
     };
     changes.into_iter().filter_map(pair).collect()
@@ -59,7 +59,8 @@ pub(in crate::write) async fn put(run: &Run<'_>, steps: &[Ready]) -> Vec<Outcome
                 .map(|after| (after.name.as_str(), settings_of(pair, after)))
         })
         .collect();
-    if let Err(problem) = run.record_all(steps) {
+    let checked = check_settings(run, &pairs).await;
+    if let Err(problem) = checked.and_then(|()| run.record_all(steps)) {
         return vec![Err(problem); steps.len()];
     }
     let (tags, error) = match run.api.put_tags(&wanted).await {
@@ -77,6 +78,27 @@ pub(in crate::write) async fn put(run: &Run<'_>, steps: &[Ready]) -> Vec<Outcome
         judge(error.as_ref(), seen)
     };
     pairs.iter().zip(&wanted).map(outcome).collect()
+}
+
+/// The request replaces all six settings, so they must still be what the plan read.
+async fn check_settings(run: &Run<'_>, pairs: &[&TagPair]) -> Result<(), Problem> {
+    let existing: Vec<_> = pairs
+        .iter()
+        .copied()
+        .filter(|pair| pair.before.is_some() && !run.is_fresh())
+        .collect();
+    let now = read(run, &existing).await?;
+    let is_same = |before: &TagState| {
+        now.get(&before.name)
+            .is_some_and(|tag| tag.settings == before.settings)
+    };
+    match existing.iter().flat_map(|pair| &pair.before).all(is_same) {
+        true => Ok(()),
+        false => Err(Problem::new(
+            Status::NotAttempted,
+            "A tag was changed meanwhile. Run this again.",
+        )),
+    }
 }
 
 pub(in crate::write) async fn rename_or_merge(

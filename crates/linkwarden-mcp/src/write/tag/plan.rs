@@ -1,14 +1,15 @@
-//! Planning tags: their spelling on links, their creation and deletion, and what is at stake.
+//! Planning tags: their spelling on links, creation and deletion, their stakes and the way back.
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::api::{Record, Tag, TagId, TagSettings, UserId};
+use crate::api::{LinkFields, LinkId, Record, Tag, TagId, TagSettings, UserId};
 use crate::history::change::{Change, Pair, TagPair, TagState};
 use crate::library::fold::caseless;
 use crate::library::tags::TagNames;
 use crate::write::input::hashtag;
+use crate::write::merge::merge;
 use crate::write::plan::{Item, Plan, Role, Step, StepId};
-use crate::write::stake::{Kind, Stake};
+use crate::write::stake::{Kind, Stake, count};
 use crate::write::status::{Problem, Status};
 
 impl Plan {
@@ -189,4 +190,109 @@ pub(in crate::write) fn stakes(
         ));
     }
     stakes
+}
+
+/// Plans the way back from a change, as part of `item`.
+pub(in crate::write) fn revert(
+    plan: &mut Plan,
+    pair: &TagPair,
+    item: &mut Item,
+) -> Result<(), Problem> {
+    let Some(last) = pair.each().last() else {
+        return Ok(());
+    };
+    // A tag's id says little, since merges change it.
+    (item.id, item.name) = (None, pair.each().next().map(|state| state.name.clone()));
+    let now = plan.own_tag(&last.name).cloned();
+    match (pair.states(), &now) {
+        ((None, _), None) => return Ok(()),
+        ((None, Some(made)), Some(now)) if made.settings == now.settings => {
+            item.steps
+                .push(plan.push_as(Role::IfUnused, removal(now), Vec::new()));
+        }
+        ((None, _), Some(_)) => {
+            item.problem = Some(Problem::new(
+                Status::Kept,
+                "Its settings were changed since.",
+            ))
+        }
+        ((Some(deleted), None), None) => {
+            let state = TagState::new(&deleted.name, deleted.settings);
+            let id = TagId(plan.placeholder());
+            item.steps
+                .push(plan.push(Change::Tag(Pair::created(id, state))));
+        }
+        ((Some(_), None), Some(_)) => {}
+        ((Some(before), Some(_)), None)
+            if plan
+                .own_tag(&before.name)
+                .is_some_and(|tag| tag.id == pair.id) =>
+        {
+            return Ok(());
+        }
+        ((Some(_), Some(_)), None) => return Err(Problem::edited_since("name")),
+        ((Some(before), Some(after)), Some(now)) if before.name != after.name => {
+            if plan.own_tag(&before.name).is_some() {
+                return Err(Problem::new(
+                    Status::Conflict,
+                    "Another tag has taken its old name.",
+                ));
+            }
+            item.steps.push(plan.rename_tag(now, &before.name));
+        }
+        ((Some(before), Some(after)), Some(now)) => {
+            let merged = merge(&after.settings, &before.settings, &now.settings);
+            item.problem = merged
+                .conflict()
+                .map(|fields| Problem::edited_since(&fields));
+            if merged.state != now.settings {
+                item.steps.push(plan.put_tag(&now.name, merged.state));
+            }
+        }
+    }
+    let none = BTreeSet::new();
+    let [had, got] =
+        [&pair.before, &pair.after].map(|state| state.as_ref().map_or(&none, |state| &state.links));
+    let (mut edits, mut left) = (Vec::new(), 0);
+    for link in had.symmetric_difference(got) {
+        match retag(plan, *link, &last.name, had.contains(link)) {
+            Ok(step) => edits.extend(step),
+            Err(_) => left += 1,
+        }
+    }
+    if !edits.is_empty() {
+        let way = if pair.after.is_none() {
+            "Put back on"
+        } else {
+            "Taken off"
+        };
+        item.note = Some(format!("{way} {}.", count(edits.len(), "link")));
+    }
+    item.steps.extend(edits);
+    match left {
+        0 => Ok(()),
+        _ => Err(Problem::refused(format!(
+            "{} can no longer be edited by this account.",
+            count(left, "link")
+        ))),
+    }
+}
+
+/// Plans to put a tag on a link, or take it off, unless the link is gone or that is so already.
+fn retag(
+    plan: &mut Plan,
+    link: LinkId,
+    tag: &str,
+    is_wanted: bool,
+) -> Result<Option<StepId>, Problem> {
+    let Ok(fields) = plan.planned_fields(link) else {
+        return Ok(None);
+    };
+    if fields.tags.contains(tag) == is_wanted {
+        return Ok(None);
+    }
+    plan.check_may_move(link)?;
+    let tags = &fields.tags ^ &BTreeSet::from([tag.to_owned()]);
+    plan.set_fields(link, LinkFields { tags, ..fields })
+        .map(Some)
 }

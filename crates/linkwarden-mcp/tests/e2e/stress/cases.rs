@@ -95,6 +95,10 @@ fn link_writes(library: &Library) -> Vec<Case> {
         Case::new("represerve_link", json!({"link_id": a})),
         Case::new("delete_link_preservations", json!({"link_ids": [a, b]})).items(&["<a>", "<b>"]),
         Case::new("save_links", json!({"links": saved})).items(&["<x>", "<y>"]),
+        Case::new(
+            "organize_links",
+            json!({"changes": [{"query": "tag:sea", "add_tags": ["tide"]}]}),
+        ),
         Case::new("organize_links", json!({"changes": changes})).items(&["<a>", "<b>"]),
         Case::new(
             "merge_duplicate_links",
@@ -120,6 +124,7 @@ fn other_writes(library: &Library) -> Vec<Case> {
         sky,
         ..
     } = library;
+    let delete_home = || Case::new("delete_collection", json!({"collection_id": home}));
     vec![
         Case::new(
             "create_collection",
@@ -129,7 +134,8 @@ fn other_writes(library: &Library) -> Vec<Case> {
             "update_collection",
             json!({"collection_id": work, "description": "Ours", "is_public": true}),
         ),
-        Case::new("delete_collection", json!({"collection_id": home})),
+        delete_home(),
+        Case::new("undo_change", json!({})).after(delete_home()),
         Case::new(
             "create_tags",
             json!({"names": ["new", "sea"], "archive_as_pdf": true}),

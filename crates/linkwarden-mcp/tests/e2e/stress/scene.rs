@@ -1,6 +1,6 @@
 //! A small library with one of everything, over several pages.
 
-use std::{convert::Infallible, time::Duration};
+use std::{fs, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use harness::{Client, Program};
@@ -18,6 +18,7 @@ const SITE: &str = "https://example.com/";
 pub struct Library {
     stand_in: StandIn,
     me: Account,
+    program: Program,
     pub options: Options,
     /// Those at `a` to `g`, and then a second copy of `g`.
     pub links: Vec<Id>,
@@ -31,6 +32,10 @@ pub struct Library {
     pub feed_url: String,
     pub highlight: Value,
 }
+
+/// No file can be made in the data folder.
+#[derive(Debug, Clone, Copy)]
+pub struct NoDataFolder;
 
 pub fn url(page: &str) -> String {
     format!("{SITE}{page}")
@@ -98,6 +103,7 @@ impl Library {
             sky: tag("sky")?,
             feed: feed["id"].clone(),
             highlight: highlight["id"].clone(),
+            program: program(&me),
             stand_in,
             me,
             options,
@@ -117,10 +123,10 @@ impl Scene for Library {
 
     const CLOCK_SPEED: u32 = 10;
 
-    type Mishap = Infallible;
+    type Mishap = NoDataFolder;
 
     fn program(&self) -> Program {
-        program(&self.me)
+        self.program.clone()
     }
 
     fn token(&self) -> Option<&str> {
@@ -139,14 +145,23 @@ impl Scene for Library {
         self.stand_in.wire()
     }
 
-    fn mishaps() -> Vec<(Infallible, Cost)> {
-        Vec::new()
+    fn mishaps() -> Vec<(NoDataFolder, Cost)> {
+        vec![(NoDataFolder, Cost::Quick)]
     }
 
-    fn suffer(&self, _: Infallible) {}
+    fn suffer(&self, _: NoDataFolder) {
+        let data = self.program.home().join("data");
+        fs::rename(&data, data.with_extension("away")).unwrap();
+        fs::write(data, "").unwrap();
+    }
 
     fn heal(&self) {
         self.wire().heal();
+        let data = self.program.home().join("data");
+        if data.is_file() {
+            fs::remove_file(&data).unwrap();
+            fs::rename(data.with_extension("away"), data).unwrap();
+        }
     }
 
     fn restart(&self) {
