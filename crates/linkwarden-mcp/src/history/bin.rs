@@ -8,6 +8,8 @@ use std::time::Duration;
 
 /// The most that the history and the bin hold together.
 pub(crate) const MOST_BYTES: u64 = 2 << 30;
+/// The most that one deletion keeps, so that the next writes do not push it out.
+pub(crate) const MOST_BYTES_AT_ONCE: u64 = MOST_BYTES / 8 * 7;
 /// A deletion that was cut off while it kept files can go on from them for this long.
 pub(super) const UNCLAIMED_LIFETIME: Duration = Duration::from_secs(60 * 60);
 

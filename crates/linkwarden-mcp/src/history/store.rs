@@ -106,6 +106,14 @@ impl History {
         })
     }
 
+    /// Opens the file anew, since it may have been deleted or upgraded while this process ran.
+    pub fn reopen(&self, folder: &Folder) -> Result<()> {
+        if self.bin.is_some() {
+            *self.database.lock() = Self::open(folder)?.database.into_inner();
+        }
+        Ok(())
+    }
+
     /// The folder of kept files. Without one, the history is in memory too.
     pub fn bin(&self) -> Option<&Path> {
         self.bin.as_deref()

@@ -65,6 +65,8 @@ impl DataDir {
 
     /// The lock by which writes to this instance take turns, across accounts and processes.
     pub(crate) fn write_lock(&self) -> &Lock {
+        // It may have been deleted meanwhile. Taking the lock reports any failure.
+        let _ = self.root().map(|root| private_folder(root.to_owned()));
         self.write_lock.get_or_init(|| {
             let name = format!("{}.lock", self.instance);
             Lock::new(self.root().map(|root| root.join(name)))

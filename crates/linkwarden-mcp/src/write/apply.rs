@@ -154,7 +154,7 @@ impl Progress<'_> {
         Some(step)
     }
 
-    async fn run_job(&self, route: Route, ids: Vec<usize>) {
+    async fn run_job(&self, route: Route, mut ids: Vec<usize>) {
         let at_once = match route {
             Route::OneByOne => 1,
             Route::DatedLinks => create::DATED_PER_REQUEST,
@@ -162,6 +162,17 @@ impl Progress<'_> {
             _ => usize::MAX,
         };
         let (run, mut bulk_sent) = (self.run, Vec::new());
+        if matches!(route, Route::BulkEdit(_))
+            && !self.is_overdue()
+            && !run.session.call.is_cancelled()
+        {
+            for id in update::edited_meanwhile(run, &ids).await {
+                ids.retain(|other| *other != id);
+                if let Some(ready) = self.make_ready(id) {
+                    self.finish(&ready, send_one(run, &ready).await);
+                }
+            }
+        }
         for ids in ids.chunks(at_once) {
             let ready: Vec<_> = ids.iter().filter_map(|id| self.make_ready(*id)).collect();
             let Some(first) = ready.first() else { continue };
@@ -223,13 +234,17 @@ impl Progress<'_> {
             None if api.has_timed_out() || self.outages.load(Ordering::Relaxed) >= MOST_OUTAGES => {
                 "Linkwarden stopped answering. Run this again later."
             }
-            None if self.until.is_some_and(|until| until < Instant::now()) => {
+            None if self.is_overdue() => {
                 self.overdue.fetch_add(1, Ordering::Relaxed);
                 "The time for one call was up."
             }
             None => return None,
         };
         Some(reason.to_owned())
+    }
+
+    fn is_overdue(&self) -> bool {
+        self.until.is_some_and(|until| until < Instant::now())
     }
 
     fn count_outage(&self, is_outage: bool) {

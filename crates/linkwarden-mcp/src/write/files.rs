@@ -13,9 +13,9 @@ use super::session::{CONCURRENCY, Session};
 use super::stake::{Kind, Stake};
 use super::status::{Problem, Status};
 use crate::api::{ArchiveState, Link, LinkId, Record};
-use crate::history::bin::MOST_BYTES;
+use crate::history::bin::MOST_BYTES_AT_ONCE;
 use crate::history::change::{Change, FilesPair, Pair};
-use crate::transfer::files::{self, FileFormat};
+use crate::transfer::files::{self, FileFormat, KeepError};
 
 /// What a caller is told of a link that is queued again.
 pub(crate) const QUEUED: &str = "Linkwarden deletes the old archives and tries to make new ones in \
@@ -96,10 +96,21 @@ impl Plan {
 /// How far [`keep`] came.
 pub(super) enum Kept {
     All,
-    /// The bin is full, and the other files were left out.
-    WhatFits,
+    /// The bin is full, or Linkwarden would not give a file.
+    Some,
     /// The time was up after this many links of so many.
     Until(usize, usize),
+}
+
+/// `None` if Linkwarden answers, but will not give a file. Such a link must still be deletable.
+pub(super) fn tolerate<T>(kept: Result<T, KeepError>) -> Result<Option<T>, ToolError> {
+    match kept {
+        Err(KeepError::Api(error)) if error.is_too_large() || !error.is_outage() => Ok(None),
+        Err(error) => Err(ToolError::new(format!(
+            "The files could not be kept. {error}"
+        ))),
+        Ok(kept) => Ok(Some(kept)),
+    }
 }
 
 /// Downloads the files that the plan loses into the bin, and names them in its changes.
@@ -118,12 +129,13 @@ pub(super) async fn keep(
     let mut downloads = stream::iter(links).map(download).buffered(CONCURRENCY);
     let (mut kept, mut bytes, mut extent) = (HashMap::new(), 0, Kept::All);
     while let Some((id, files)) = downloads.next().await {
-        let files = files.map_err(|error| {
-            ToolError::new(format!("The files of link {id} could not be kept. {error}"))
-        })?;
+        let files = tolerate(files)?.unwrap_or_else(|| {
+            extent = Kept::Some;
+            Vec::new()
+        });
         bytes += files.iter().map(|file| file.bytes).sum::<u64>();
-        if bytes > MOST_BYTES {
-            extent = Kept::WhatFits;
+        if bytes > MOST_BYTES_AT_ONCE {
+            extent = Kept::Some;
             break;
         }
         kept.insert(id, files);

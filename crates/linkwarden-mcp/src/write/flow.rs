@@ -161,6 +161,7 @@ async fn write<T: WriteTool>(
         service,
         call,
         api: service.api.for_writing(T::Output::REQUESTS),
+        started: Instant::now(),
         shown: approved.as_ref().map(|approved| &approved.shown),
     };
     let prepared = tokio::select! {
@@ -198,7 +199,6 @@ async fn prepare<'a, T: WriteTool>(
     session: &'a Session<'a>,
     input: &T::Input,
 ) -> Result<Prepared<'a>, ToolError> {
-    let started = Instant::now();
     let mut plan = T::plan(session, input).await?;
     session.fill_in_tagged_links(&mut plan).await?;
     plan.provide_tags();
@@ -223,7 +223,7 @@ async fn prepare<'a, T: WriteTool>(
     }
 
     // However long the planning took, each call gets some of the work done.
-    let until = (started + scaled(CALL_TIME)).max(Instant::now() + scaled(CALL_TIME / 4));
+    let until = (session.started + scaled(CALL_TIME)).max(Instant::now() + scaled(CALL_TIME / 4));
     let until = Some(until).filter(|_| session.call.surface() != Surface::CommandLine);
     if let Ok((kept_in, _)) = &history
         && let Some(bin) = kept_in
@@ -232,10 +232,10 @@ async fn prepare<'a, T: WriteTool>(
     {
         match files::keep(session, &mut plan, bin, until).await? {
             Kept::Until(done, total) => return Ok(Prepared::Paused(done, total)),
-            Kept::WhatFits if !session.shown.is_some_and(|shown| shown.overflow) => {
+            Kept::Some if !session.shown.is_some_and(|shown| shown.loses_files) => {
                 return ask(session, &plan, &stakes, &history, true).await;
             }
-            Kept::All | Kept::WhatFits => {}
+            Kept::All | Kept::Some => {}
         }
     }
     let entry = |id| Entry {
@@ -260,12 +260,12 @@ async fn ask<'a>(
     plan: &Plan,
     stakes: &[Stake],
     history: &Result<(&History, u32), HistoryError>,
-    overflows: bool,
+    loses_files: bool,
 ) -> Result<Prepared<'a>, ToolError> {
     let mut shown = Shown::new(stakes);
-    shown.overflow = overflows;
+    shown.loses_files = loses_files;
     let lead = match session.shown {
-        Some(_) if !overflows => "The library has changed since the last question.",
+        Some(_) if !loses_files => "The library has changed since the last question.",
         _ => "",
     };
     let is_left_out = |item: &&super::plan::Item| item.steps.is_empty() && item.problem.is_some();
@@ -280,7 +280,14 @@ async fn ask<'a>(
     let undo = match history {
         Ok((history, id)) => {
             shown.change_id = Some(*id);
-            promise::undo(session, plan, stakes, (history, *id), &mut shown.overflow).await?
+            promise::undo(
+                session,
+                plan,
+                stakes,
+                (history, *id),
+                &mut shown.loses_files,
+            )
+            .await?
         }
         Err(error) => {
             shown.no_history = true;

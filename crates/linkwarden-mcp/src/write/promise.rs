@@ -6,6 +6,7 @@ use itertools::Itertools;
 use mcp_kit::{Surface, ToolError, Undo};
 
 use super::assess::is_reversible;
+use super::files::tolerate;
 use super::plan::Plan;
 use super::session::Session;
 use super::stake::{Kind, Stake};
@@ -18,13 +19,13 @@ const QUICK: Duration = Duration::from_secs(15);
 /// About what reading one link's highlights takes, four at a time.
 const HIGHLIGHTS_READ: Duration = Duration::from_millis(10);
 
-/// The sentences on undo. `overflow` is set if they say that the files may not fit.
+/// The sentences on undo. `loses_files` is set if they say that some files may not be kept.
 pub(super) async fn undo(
     session: &Session<'_>,
     plan: &Plan,
     stakes: &[Stake],
     (history, id): (&History, u32),
-    overflow: &mut bool,
+    loses_files: &mut bool,
 ) -> Result<Undo, ToolError> {
     let has_bin = history.bin().is_some();
     let has_tool =
@@ -51,20 +52,23 @@ pub(super) async fn undo(
     let mut time = HIGHLIGHTS_READ * deleted_links.sum();
     if let Some(bin) = history.bin().filter(|_| !losing_files.is_empty()) {
         history.sweep_unclaimed()?;
-        let files = forecast(&session.api, &losing_files, bin).await;
-        let files = files
-            .map_err(|error| ToolError::new(format!("The files could not be kept. {error}")))?;
-        time += files.time;
-        sentences.extend(files.losses.into_iter().map(str::to_owned));
-        *overflow |= files.bytes > MOST_BYTES / 5 * 4;
+        match tolerate(forecast(&session.api, &losing_files, bin).await)? {
+            Some(files) => {
+                time += files.time;
+                sentences.extend(files.losses.into_iter().map(str::to_owned));
+                *loses_files |= files.bytes > MOST_BYTES / 2;
+            }
+            None => *loses_files = true,
+        }
     } else if !losing_files.is_empty() {
         sentences.push(
             "Saved files do not come back: there is no data folder to keep them in.".to_owned(),
         );
     }
-    if *overflow {
+    if *loses_files {
         sentences.push(format!(
-            "The files may not all fit into the bin, which holds {} GB. The rest is lost for good.",
+            "Some files may be lost for good: the bin holds {} GB, for which older changes make \
+             room, and takes no file that Linkwarden fails to give.",
             MOST_BYTES >> 30
         ));
     }

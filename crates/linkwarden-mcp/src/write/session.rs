@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use mcp_kit::Call;
+use tokio::time::Instant;
 use tokio::try_join;
 
 use super::input::hashtag;
@@ -28,6 +29,8 @@ pub(crate) struct Session<'a> {
     pub call: &'a Call,
     /// Bounds the call's requests and its waiting, so any number of reads can be joined.
     pub api: Api,
+    /// When it got its turn.
+    pub(super) started: Instant,
     /// What has been approved, if this pass follows a yes.
     pub(super) shown: Option<&'a Shown>,
 }

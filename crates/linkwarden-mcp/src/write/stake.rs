@@ -179,8 +179,8 @@ pub(crate) struct Shown {
     stakes: HashMap<(Kind, Option<u32>), (usize, HashSet<u64>)>,
     /// The `change_id` that it named.
     pub(super) change_id: Option<u32>,
-    /// It said that the files may not fit into the bin.
-    pub(super) overflow: bool,
+    /// It said that some files may not be kept.
+    pub(super) loses_files: bool,
     /// It said that the history cannot be written.
     pub(super) no_history: bool,
 }

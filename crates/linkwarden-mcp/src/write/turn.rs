@@ -133,8 +133,15 @@ impl Writes {
         data: &DataDir,
         account: &Account,
     ) -> Result<&History, HistoryError> {
-        let open = || async { History::open(&data.folder(account.id, &account.created_at)?) };
-        self.history.get_or_try_init(open).await
+        let folder = data.folder(account.id, &account.created_at)?;
+        match self.history.get() {
+            Some(history) => history.reopen(&folder).map(|()| history),
+            None => {
+                self.history
+                    .get_or_try_init(|| async { History::open(&folder) })
+                    .await
+            }
+        }
     }
 
     /// Keeps the approval of work that ran out of time, for the same call to go on with.

@@ -1,10 +1,13 @@
 //! Sending edits of links. Linkwarden has no conditional update and overwrites every field, so an
 //! edit is carried over to the link as it is read directly before.
 
+use std::time::Duration;
+
 use super::edit::check_storable;
-use crate::api::{ApiError, BulkEdit, Link, LinkFields, Record, UserId, Version};
+use crate::api::{ApiError, BulkEdit, Link, LinkFields, LinkId, Record, UserId, Version};
 use crate::history::change::{Change, LinkPair, LinkState, Pair};
 use crate::write::merge::{has_landed, merge};
+use crate::write::plan::StepId;
 use crate::write::run::{Done, Outcome, Ready, Run, judge, settle};
 use crate::write::session::CONCURRENCY;
 use crate::write::status::{Problem, Status};
@@ -12,6 +15,8 @@ use crate::write::status::{Problem, Status};
 /// Linkwarden reads all links of a bulk edit first and then writes each back whole, so an edit
 /// made elsewhere is at risk for as long as the request takes.
 pub(in crate::write) const LINKS_PER_REQUEST: usize = 8;
+/// A bulk edit sends no field that it does not change, so it can go by an older read.
+const BULK_READ_LIFETIME: Duration = Duration::from_secs(1);
 const BEING_ARCHIVED: &str = "Linkwarden may have been archiving a link while it changed. If \
     get_link_content later gives the old page or no file, call represerve_link.";
 
@@ -150,7 +155,7 @@ fn shows(before: &LinkFields, after: &LinkFields, now: &Link) -> bool {
 }
 
 /// The edit as a bulk request, if it only adds tags or moves. Linkwarden applies those to the links
-/// as it finds them, so they need no read of ours.
+/// as it finds them, so they need no read directly before.
 pub(in crate::write) fn as_bulk(pair: &LinkPair) -> Option<BulkEdit> {
     let (before, after) = (&pair.before.as_ref()?.fields, &pair.after.as_ref()?.fields);
     let rest = LinkFields {
@@ -168,6 +173,24 @@ pub(in crate::write) fn as_bulk(pair: &LinkPair) -> Option<BulkEdit> {
 pub(in crate::write) fn job_size(links: usize) -> usize {
     let requests = links.div_ceil(LINKS_PER_REQUEST * CONCURRENCY).clamp(1, 6);
     requests * LINKS_PER_REQUEST
+}
+
+/// Those of a job's steps whose links are no longer what the plan read, or cannot be told to be.
+/// They go one by one, so that nobody's move is overridden and an undo has the true state before.
+pub(in crate::write) async fn edited_meanwhile(run: &Run<'_>, steps: &[StepId]) -> Vec<StepId> {
+    if run.session.started.elapsed() < BULK_READ_LIFETIME {
+        return Vec::new();
+    }
+    let link_of = |step: &StepId| Some(LinkId(run.plan.steps.get(*step)?.change.id()?));
+    let ids: Vec<_> = steps.iter().filter_map(link_of).collect();
+    let links = run.api.links_by_id(&ids).await.unwrap_or_default();
+    let is_same =
+        |id| links.get(&id).map(LinkFields::of) == run.plan.links.get(&id).map(LinkFields::of);
+    steps
+        .iter()
+        .copied()
+        .filter(|step| !link_of(step).is_some_and(is_same))
+        .collect()
 }
 
 /// What came of a bulk request.

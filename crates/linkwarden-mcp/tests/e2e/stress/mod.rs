@@ -49,7 +49,7 @@ async fn input_at_ten_times_a_limit_is_refused() -> Result<()> {
         (
             "search_links",
             json!({"query": names[..640].join(" ")}),
-            "64",
+            "256",
         ),
         ("search_links", json!({"cursor": long}), "cursor"),
         ("list_tags", json!({"cursor": long}), "cursor"),

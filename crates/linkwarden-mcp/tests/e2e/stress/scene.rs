@@ -75,7 +75,7 @@ impl Library {
                 link("e", home).tags(["soil", "seed"]),
                 link("f", garden),
                 link("g", home).tags(["sun"]),
-                link("g/", work).tags(["rain"]).pinned(),
+                link("g/", garden).tags(["rain"]).pinned(),
             ])
             .await?;
         stand_in.index();

@@ -331,6 +331,43 @@ async fn what_cannot_be_written_down_or_kept_is_not_deleted() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_file_that_linkwarden_will_not_give_is_named_as_a_loss() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let id = setup
+        .me
+        .upload("application/pdf", files::pdf("Mine"))
+        .await?;
+    let broken = sandbox::Fault::Reply {
+        status: 500,
+        body: "Internal Server Error",
+    };
+    stand_in
+        .wire()
+        .inject(When::next().of("GET /api/v1/archives").onwards(), broken);
+    setup
+        .asked(
+            "delete_link",
+            json!({"link_id": id}),
+            &["may be lost for good"],
+        )
+        .await;
+    assert!(setup.me.links().await?.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_data_folder_that_is_deleted_under_the_server_is_made_anew() -> Result<()> {
+    let setup = Setup::new().await?;
+    let id = setup.tagged(&[]).await?;
+    setup.rename(id, "One").await;
+    std::fs::remove_dir_all(setup.program.home().join("data"))?;
+    setup.rename(id, "Two").await;
+    setup.twin().await?.undo().await;
+    assert_eq!(setup.me.read_link(id).await?.name, "One");
+    Ok(())
+}
+
+#[tokio::test]
 async fn without_a_data_folder_the_question_says_what_undo_cannot_do() -> Result<()> {
     let me = Setup::new().await?.me;
     let id = me.upload("application/pdf", files::pdf("Mine")).await?;

@@ -116,6 +116,25 @@ async fn a_persons_edit_during_a_batch_is_at_risk_only_between_that_links_read_a
 }
 
 #[tokio::test]
+async fn a_slow_bulk_move_does_not_override_a_persons_move() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup.many(6, |_| NewLink::titled("Link")).await?;
+    let theirs =
+        json!({"collection": {"id": setup.me.collection("Theirs").await?, "ownerId": setup.me.id}});
+    let (_, yes) = setup
+        .question("organize_links", each(&ids, "collection_name", "Ours"))
+        .await;
+    let call = setup.unasked("organize_links", yes);
+    let report = interrupted(&stand_in, When::next().of("POST"), call, async {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        setup.me.edit_link(ids[0], theirs).await
+    })
+    .await?;
+    assert_eq!(report["counts"], json!({"updated": 5, "conflict": 1}));
+    Ok(())
+}
+
+#[tokio::test]
 async fn an_edit_made_while_another_read_is_slow_survives() -> Result<()> {
     let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
     let id = setup.tagged(&[]).await?;
