@@ -9,52 +9,40 @@ use crate::{
     servers::{Build, Servers},
 };
 
-const ARTICLE: &str = "<h2>Why bread rises</h2><p>Wild yeast turns starch into gas, and gluten holds it in.</p>\
-    <ul><li>Feed the starter twice a day.</li><li>Bake when it has doubled.</li></ul>";
-
 pub(crate) async fn run() -> Result<()> {
     let servers = Servers::build(Build::Debug)?;
     let playground = Playground::start().await?;
     let program =
         |executable| playground.configure(Program::new(executable).dialog(Dialog::Manual));
-    bookmarks(&program(servers.linkwarden).start().await?, &playground).await?;
+    bookmarks(&program(servers.linkwarden)).await?;
     pad(&program(servers.rustpad).start().await?, &playground).await?;
     println!("\nTo try your own client on these stand-ins: cargo xtask sandbox");
     Ok(())
 }
 
-async fn bookmarks(client: &Client, playground: &Playground) -> Result<()> {
-    heading("linkwarden-mcp saves a link");
-    let url = playground
-        .linkwarden
-        .pages()
-        .article("A rye starter in five days", ARTICLE);
+async fn bookmarks(program: &Program) -> Result<()> {
+    let client = program.start().await?;
+    heading("linkwarden-mcp answers a question");
+    let question = "What does grey liquid on my sourdough mean?";
+    let search = json!({"query": question, "in_content": true, "limit": 2});
+    let found = show(&client, "search_links", search).await?;
+    let id = found.record.pointer("/closest/0/id");
+    let id = id.context("the search found nothing")?;
     show(
-        client,
-        "create_link",
-        json!({"url": url, "collection_name": "Baking", "tags": ["bread"]}),
+        &client,
+        "get_link_content",
+        json!({"link_id": id, "find": "grey liquid"}),
     )
     .await?;
-    playground.linkwarden.run_worker();
 
-    heading("finds it");
-    let found = show(
-        client,
-        "search_links",
-        json!({"query": "starter rye tag:bread"}),
-    )
-    .await?;
-    let id = found
-        .record
-        .pointer("/links/0/id")
-        .context("the search found nothing")?;
+    heading("asks before deleting the link");
+    show(&client, "delete_link", json!({"link_id": id})).await?;
+    client.close().await?.exit_status().await?;
 
-    heading("reads it");
-    show(client, "get_link_content", json!({"link_id": id})).await?;
-
-    heading("asks before deleting it, and takes the deletion back");
-    show(client, "delete_link", json!({"link_id": id})).await?;
-    show(client, "undo_change", json!({})).await.map(drop)
+    heading("is restarted, and takes the deletion back");
+    let client = program.start().await?;
+    show(&client, "list_changes", json!({})).await?;
+    show(&client, "undo_change", json!({})).await.map(drop)
 }
 
 async fn pad(client: &Client, playground: &Playground) -> Result<()> {

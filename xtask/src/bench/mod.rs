@@ -31,7 +31,7 @@ use anyhow::{Result, ensure};
 
 pub(crate) use self::options::Options;
 use self::{run::Bench, subject::Subject};
-use crate::servers::{Build, Servers, builder};
+use crate::servers::{Build, RUSTPAD, Servers, builder};
 
 pub(crate) async fn run(options: Options) -> Result<()> {
     if cfg!(debug_assertions) && options.search.server.is_none() {
@@ -40,7 +40,13 @@ pub(crate) async fn run(options: Options) -> Result<()> {
     if options.search.is_wanted {
         return search::run(&options).await;
     }
-    let servers = Servers::build(Build::Release)?;
+    let servers = match &options.search.server {
+        Some(given) => Servers {
+            rustpad: given.with_file_name(RUSTPAD),
+            linkwarden: given.clone(),
+        },
+        None => Servers::build(Build::Release)?,
+    };
     let rustpad = Subject::new("RUSTPAD", servers.rustpad, &options.rustpad_peer);
     let linkwarden = Subject::new("LINKWARDEN", servers.linkwarden, &options.linkwarden_peer);
     if options.import {

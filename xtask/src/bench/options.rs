@@ -91,8 +91,8 @@ pub(super) struct SearchOptions {
     /// Keep the accounts' tokens and the stores here, and use those of an earlier run
     #[arg(long, value_name = "FOLDER", requires = "linkwarden_url")]
     pub(super) keep: Option<PathBuf>,
-    /// A linkwarden-mcp to measure, in place of a new build
-    #[arg(long, value_name = "FILE", requires = "is_wanted")]
+    /// A linkwarden-mcp to measure, with any rustpad-mcp beside it, in place of a new build
+    #[arg(long, value_name = "FILE")]
     pub(super) server: Option<PathBuf>,
 }
 

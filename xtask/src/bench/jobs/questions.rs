@@ -135,7 +135,7 @@ impl Job for TopicsOfYear {
         let question = json!({"query": format!("after:{} before:{}", self.year, self.year + 1), "group_by": "tag"});
         let first = &model.record("search_links", question).await?["groups"][0];
         ensure!(
-            first["links"] == self.most,
+            first["count"] == self.most,
             "{first} is not on {} links",
             self.most
         );
