@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mcp_kit::{Command, Shell, ToolError, scaled};
+use mcp_kit::{Command, Effect, Shell, ToolError, scaled};
 
 use super::cancel::unless_cancelled;
 use crate::service::Linkwarden;
@@ -56,7 +56,8 @@ impl Command for Backup {
             links => Err(ToolError::new(format!(
                 "The files of {} could not be fetched. Run this again later.",
                 count(links, "link")
-            ))),
+            ))
+            .with_effect(Effect::Changed)),
         }
     }
 }
