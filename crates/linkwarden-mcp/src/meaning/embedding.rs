@@ -2,6 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
+use rayon::prelude::*;
 use rten::ThreadPool;
 use sha2::{Digest, Sha256};
 
@@ -35,18 +36,19 @@ pub(super) struct Passage {
 }
 
 /// The bytes of the few sentences of a passage that are nearest to a question.
-pub(super) fn nearest_part(model: &Model, question: &str, passage: &str) -> Option<Range<usize>> {
-    let question = model.embed_question(question).ok()?;
-    let parts = split(passage, SHOWN_TOKENS, |_| 0).filter_map(|bytes| {
+pub(super) fn nearest_part(model: &Model, question: &[f32], passage: &str) -> Option<Range<usize>> {
+    let parts: Vec<_> = split(passage, SHOWN_TOKENS, |_| 0).collect();
+    let scored = parts.into_par_iter().filter_map(|bytes| {
         let part = format!("{}{}", model.passage_prompt, passage.get(bytes.clone())?);
         Some((
-            dot(&question, &model.embed(&part, &model.questions).ok()?),
+            dot(question, &model.embed(&part, &model.questions).ok()?),
             bytes,
         ))
     });
-    parts
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, bytes)| bytes)
+    let nearest = model
+        .questions
+        .run(|| scored.max_by(|a, b| a.0.total_cmp(&b.0)));
+    nearest.map(|(_, bytes)| bytes)
 }
 
 impl Document {

@@ -101,7 +101,7 @@ impl Meaning {
     }
 
     /// The bytes of the few sentences of a passage that are nearest to a question. It blocks.
-    pub fn nearest_part(&self, question: &str, passage: &str) -> Option<Range<usize>> {
+    pub fn nearest_part(&self, question: &[f32], passage: &str) -> Option<Range<usize>> {
         let model = self.model_in(&self.state().borrow()).ok()?;
         nearest_part(&model, question, passage)
     }

@@ -5,6 +5,7 @@ use std::{cmp::Reverse, ops::Range, sync::Arc};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use parking_lot::Mutex;
+use rayon::prelude::*;
 
 use super::{
     embedding::Passage,
@@ -53,6 +54,8 @@ pub(crate) enum Sought<'a> {
 pub(crate) struct Found {
     /// What the model could not draw on.
     pub note: Option<String>,
+    /// The vector of what was sought.
+    pub sought: Vec<f32>,
     pub nearness: Nearness,
     /// The bytes of each link's nearest passage, in its text as that was when it was embedded.
     pub passages: HashMap<LinkId, Range<usize>>,
@@ -147,20 +150,28 @@ impl Index {
         &self,
         vector: &[f32],
         depth: usize,
-        allowed: &dyn Fn(LinkId) -> bool,
+        allowed: &(dyn Fn(LinkId) -> bool + Sync),
         also: &[LinkId],
     ) -> Result<Found, StoreError> {
         let signs = self.signs()?;
+        let by_link = &signs.by_link;
         let (probe, width) = (Probe::new(vector), signs::width(self.model.dimensions));
         let estimates = |link: LinkId| {
-            let signs = signs.by_link.get(&link).map_or(&[][..], Vec::as_slice);
+            let signs = by_link.get(&link).map_or(&[][..], Vec::as_slice);
             (signs.chunks_exact(width).take(depth)).map(|signs| probe.score(signs))
         };
-        let links = signs.by_link.keys().copied().filter(|&link| allowed(link));
+        let links = by_link
+            .par_iter()
+            .map(|(&link, _)| link)
+            .filter(|&link| allowed(link));
         let rough = links.filter_map(|link| Some((link, estimates(link).max()? as f32)));
+        let rough: Vec<_> = self.model.questions.run(|| rough.collect());
         let rough = ranking::best(rough, LINKS_CHECKED).into_iter();
 
-        let mut found = Found::default();
+        let mut found = Found {
+            sought: vector.to_vec(),
+            ..Found::default()
+        };
         let vectors = self.vectors.lock();
         vectors.reading(|| {
             for link in rough
@@ -174,7 +185,7 @@ impl Index {
                 let positions = (estimates(link).enumerate().skip(1))
                     .k_smallest_by_key(PASSAGES_CHECKED, |&(_, estimate)| Reverse(estimate));
                 let passages = positions.map(|(position, _)| vectors.passage(link, position));
-                found.add(link, vector, whole, passages.flatten_ok().try_collect()?);
+                found.add(link, whole, passages.flatten_ok().try_collect()?);
             }
             Ok(())
         })?;
@@ -198,9 +209,9 @@ impl Found {
         }
     }
 
-    fn add(&mut self, link: LinkId, sought: &[f32], whole: Passage, passages: Vec<Passage>) {
+    fn add(&mut self, link: LinkId, whole: Passage, passages: Vec<Passage>) {
         let scored = (passages.iter().chain([&whole]))
-            .map(|passage| (ranking::dot(sought, &passage.vector), &passage.bytes))
+            .map(|passage| (ranking::dot(&self.sought, &passage.vector), &passage.bytes))
             .sorted_by(|a, b| b.0.total_cmp(&a.0))
             .collect_vec();
         if let Some(bytes) = scored.iter().find_map(|&(_, bytes)| bytes.clone()) {

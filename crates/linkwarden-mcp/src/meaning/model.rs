@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rten::{NodeId, RunOptions, ThreadPool};
+use rten::{ModelOptions, NodeId, RunOptions, ThreadPool};
 use rten_tensor::{AsView, Layout, NdTensor, Tensor};
 use serde_json::Value;
 use tokenizers::{EncodeOptions, Tokenizer, TruncationParams};
@@ -11,6 +11,8 @@ use super::files::{self, Files, ModelError};
 
 /// Time grows faster than length, and one vector says less about each part of a longer passage.
 const MOST_TOKENS: usize = 256;
+/// A question is too small to share among more.
+const QUESTION_THREADS: usize = 4;
 
 pub(super) struct Model {
     network: rten::Model,
@@ -24,7 +26,7 @@ pub(super) struct Model {
     pub most_tokens: usize,
     pub dimensions: usize,
     pub digest: String,
-    /// Questions have a thread of their own, so that they never queue behind articles.
+    /// Questions have threads of their own, so that they never queue behind articles.
     pub questions: Arc<ThreadPool>,
 }
 
@@ -35,8 +37,14 @@ impl Model {
             files.take(paths).ok_or_else(lacking)
         };
         let (network, tokenizer) = (needed(files::NETWORK)?, needed(files::TOKENIZER)?);
+        // Packing the weights takes longer than running a short text through them.
+        let load = |bytes| {
+            ModelOptions::with_all_ops()
+                .prepack_weights(true)
+                .load(bytes)
+        };
         let (network, tokenizer) = rayon::join(
-            || rten::Model::load(network).map_err(|error| format!("its ONNX file: {error}")),
+            || load(network).map_err(|error| format!("its ONNX file: {error}")),
             || tokenizers::from_bytes(tokenizer).map_err(|error| format!("its tokenizer: {error}")),
         );
         let network = network.map_err(ModelError::Unusable)?;
@@ -62,7 +70,9 @@ impl Model {
             most_tokens: length.map_or(MOST_TOKENS, |n| (n as usize).clamp(32, MOST_TOKENS)),
             dimensions: 0,
             digest: files.digest,
-            questions: Arc::new(ThreadPool::with_num_threads(1)),
+            questions: Arc::new(ThreadPool::with_num_threads(
+                rayon::current_num_threads().min(QUESTION_THREADS),
+            )),
         };
         // This also shows now, and not in the middle of a call, whether the network runs.
         model.dimensions = model.embed_question("a")?.len();

@@ -15,7 +15,7 @@ const TABLES: &str = "
         signs BLOB NOT NULL                       -- of each passage in turn
     );
     CREATE TABLE IF NOT EXISTS passages (
-        key INTEGER PRIMARY KEY,                  -- the link's id << 16 | position
+        key INTEGER PRIMARY KEY,                  -- of the link and the position in it
         start INTEGER,
         end INTEGER,
         vector BLOB NOT NULL                      -- a signed byte for each dimension
@@ -35,8 +35,9 @@ pub(super) struct Job {
 
 pub(super) struct Vectors(Connection);
 
+/// Links are embedded newest first, and SQLite fills its pages only if keys rise.
 fn key(link: LinkId, position: usize) -> i64 {
-    i64::from(link.0) << 16 | position as i64
+    i64::from(u32::MAX - link.0) << 16 | position as i64
 }
 
 impl Vectors {

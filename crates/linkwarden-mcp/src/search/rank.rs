@@ -27,6 +27,7 @@ pub(super) struct Ranking {
     pub note: Option<String>,
     /// The bytes of each link's text that the model finds nearest.
     passages: HashMap<LinkId, Range<usize>>,
+    sought: Vec<f32>,
 }
 
 /// Those of `allowed` that come closest to `question`.
@@ -60,6 +61,7 @@ impl Ranking {
             links: ranked.iter().map(|&(id, _)| id).collect(),
             note: found.note,
             passages: found.passages,
+            sought: found.sought,
         }
     }
 
@@ -90,7 +92,7 @@ impl Ranking {
             .as_ref()
             .filter(|_| self.links.first() == Some(&link));
         let within = (finder.best_place(passage))
-            .or_else(|| meaning?.nearest_part(&question.text, passage))
+            .or_else(|| meaning?.nearest_part(&self.sought, passage))
             .unwrap_or(0..passage.len());
         Some(start + within.start..start + within.end)
     }

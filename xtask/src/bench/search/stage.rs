@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, ensure};
 use harness::Program;
 use sandbox::linkwarden::{Account, Id, Instance};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::bench::{client::Session, collections::Link, seed::seed, tap::Tap};
 
@@ -88,6 +88,10 @@ impl Stage {
             .env("LINKWARDEN_DATA_DIR", data)
             .env("LINKWARDEN_URL", &self.tap.url);
         sync(&program).await?;
+        // A full sync would read all highlights again on every run. Unread ones would be fetched
+        // in the background, while questions are timed.
+        let mut shell = Session::CommandLine(program.clone());
+        search(&mut shell, json!({"query": "is:highlighted"})).await?;
         Ok(program)
     }
 }
@@ -102,7 +106,7 @@ pub(super) async fn tap(instance: &Instance, folder: &Path) -> Result<Tap> {
     Ok(tap)
 }
 
-/// Highlights take a request for each link, and no figure needs them.
+/// Without the highlights, which take a request for each link.
 pub(super) async fn sync(program: &Program) -> Result<()> {
     let finished = program.run(&["sync", "--no-highlights"], "").await?;
     ensure!(finished.code == Some(0), "sync failed: {}", finished.stderr);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use sandbox::linkwarden::NewLink;
 
-use super::support::{ask, library, note, sync, titles};
+use super::support::{library, settled, sync, titles};
 use crate::support::program;
 
 /// Each question must find the link with that title first.
@@ -34,12 +34,8 @@ async fn assert_first(model: &str, cases: &[(&str, &str)]) -> Result<()> {
     sync(&program).await?;
     let client = program.start().await?;
     for (question, title) in cases {
-        let answer = ask(&client, question).await;
-        assert_eq!(
-            (titles(&answer)[0], note(&answer)),
-            (*title, ""),
-            "{question}"
-        );
+        let answer = settled(&client, question).await;
+        assert_eq!(titles(&answer)[0], *title, "{question}");
     }
     Ok(())
 }
