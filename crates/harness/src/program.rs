@@ -73,6 +73,7 @@ impl Program {
         // Named outright: on Windows no variable moves the default one.
         let folders = [
             ("HOME", home.path().to_owned()),
+            ("USERPROFILE", home.path().to_owned()),
             ("LINKWARDEN_DATA_DIR", home.path().join("data")),
         ];
         let folders = folders.map(|(name, path)| (name.to_owned(), path.display().to_string()));

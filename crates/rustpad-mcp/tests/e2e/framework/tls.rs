@@ -1,9 +1,17 @@
 //! A private authority, client certificates and the insecure switch, for HTTP and the WebSocket alike.
 
-use std::{fs, sync::Arc};
+use std::{
+    fs,
+    sync::Arc,
+    time::{Duration, UNIX_EPOCH},
+};
 
 use harness::Program;
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType,
+    ExtendedKeyUsagePurpose::{ClientAuth, ServerAuth},
+    IsCa, KeyPair,
+};
 use rustls::{RootCertStore, ServerConfig, pki_types::PrivateKeyDer, server::WebPkiClientVerifier};
 use serde_json::json;
 use tempfile::TempDir;
@@ -29,10 +37,13 @@ impl Front {
         let authority =
             CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
         let key = KeyPair::generate().unwrap();
-        let certificate = CertificateParams::new(["127.0.0.1".to_owned()])
-            .unwrap()
-            .signed_by(&key, &authority)
-            .unwrap();
+        let mut certificate = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+        // macOS refuses a certificate that names no purpose, or is valid for over 825 days.
+        let now = rcgen::date_time_ymd(1970, 1, 1) + UNIX_EPOCH.elapsed().unwrap();
+        let day = Duration::from_hours(24);
+        (certificate.not_before, certificate.not_after) = (now - day, now + day);
+        certificate.extended_key_usages = vec![ServerAuth, ClientAuth];
+        let certificate = certificate.signed_by(&key, &authority).unwrap();
         let files = TempDir::new().unwrap();
         fs::write(files.path().join("ca.pem"), authority.pem()).unwrap();
         fs::write(
