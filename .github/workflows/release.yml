@@ -18,9 +18,6 @@ jobs:
     defaults:
       run:
         shell: bash
-    env:
-      # Without it the programs would need the Visual C++ runtime to be installed.
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
