@@ -67,7 +67,6 @@ pub(crate) type FilesPair = Pair<LinkId, Vec<KeptFile>>;
 /// A change to one record.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(clippy::large_enum_variant, reason = "most changes are to links")]
 pub(crate) enum Change {
     Link(LinkPair),
     Tag(TagPair),

@@ -84,7 +84,7 @@ impl Session<'_> {
             }
             Ok((id, self.api.highlights(id).await?))
         };
-        let reads = stream::iter(ids.to_vec().into_iter().enumerate()).map(read);
+        let reads = stream::iter(ids.iter().copied().enumerate()).map(read);
         reads.buffer_unordered(CONCURRENCY).try_collect().await
     }
 

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use mcp_kit::ToolError;
 
-use crate::api::{ArchiveState, Link, LinkFields, LinkFilter, LinkId};
+use crate::api::{ApiError, ArchiveState, Link, LinkFields, LinkFilter, LinkId};
 use crate::history::change::{Change, LinkPair, LinkState, Pair};
 use crate::library::duplicates::UrlKey;
 use crate::transfer::dated::{self, DatedLink};
+use crate::transfer::temporary;
 use crate::write::collection::place::Destination;
 use crate::write::input::{self, LONG};
 use crate::write::plan::{Item, Plan, StepId};
@@ -21,6 +23,8 @@ use crate::write::status::{Problem, Status};
 pub(in crate::write) const DATED_PER_REQUEST: usize = 100;
 const NEVER_ARCHIVED: &str =
     "Linkwarden will not archive it: it does not fetch private or unknown hosts.";
+const LEFT_BEHIND: &str = "A collection or tag \"Import in progress (linkwarden-mcp)\" may be left \
+    behind, and can be deleted.";
 
 /// A link as a caller describes it, checked.
 #[derive(Debug, Clone)]
@@ -221,28 +225,46 @@ pub(in crate::write) async fn send_dated(run: &Run<'_>, steps: &[Ready]) -> Vec<
         let bin = run.bin().unwrap_or(Path::new(""));
         Ok::<_, Problem>(dated::create_with_files(run.api, &tree, &links, bin, &files).await)
     };
+    let results = match making.await {
+        Ok(results) => results,
+        Err(problem) => return vec![Err(problem); steps.len()],
+    };
+    let warning = (!is_tidy(run).await.unwrap_or(false)).then_some(LEFT_BEHIND);
     let outcome = |result: Result<dated::Made, dated::NotMade>| match result {
         Ok(dated::Made { link, problems }) => Ok(Done {
             shortfall: (!problems.is_empty())
                 .then(|| Problem::new(Status::Failed, problems.join(" "))),
+            warning,
             ..made(link)
         }),
-        Err(failure) => Err(Problem {
-            is_outage: failure.is_outage,
-            ..Problem::new(
-                if failure.may_exist {
-                    Status::Unknown
-                } else {
-                    Status::Failed
-                },
-                failure.message,
-            )
-        }),
+        Err(dated::NotMade {
+            message,
+            may_exist,
+            is_outage,
+        }) => {
+            let status = if may_exist || warning.is_some() {
+                Status::Unknown
+            } else {
+                Status::Failed
+            };
+            let message = [message.as_str()].into_iter().chain(warning).join(" ");
+            Err(Problem {
+                is_outage,
+                ..Problem::new(status, message)
+            })
+        }
     };
-    match making.await {
-        Ok(results) => results.into_iter().map(outcome).collect(),
-        Err(problem) => vec![Err(problem); steps.len()],
-    }
+    results.into_iter().map(outcome).collect()
+}
+
+/// Whether the importer's temporary collection and tag are gone.
+async fn is_tidy(run: &Run<'_>) -> Result<bool, ApiError> {
+    let (collections, tags) =
+        tokio::try_join!(run.api.collections(), run.api.all_tags(temporary::NAME))?;
+    let has_tag = tags
+        .iter()
+        .any(|tag| (tag.owner_id, &*tag.name) == (run.plan.me, temporary::NAME));
+    Ok(!has_tag && temporary::among(&collections, run.plan.me).next().is_none())
 }
 
 fn made(link: Link) -> Done {

@@ -247,6 +247,8 @@ impl Scene for Library {
                 &["into"],
             );
         }
+        // A fault can leave the importer's collection, tag and blank links, and the result says so.
+        facts.retain(|fact| !fact.contains("Import in progress") && !fact.starts_with("<> "));
         facts.sort();
         Ok(facts)
     }

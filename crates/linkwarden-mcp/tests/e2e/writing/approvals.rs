@@ -11,7 +11,7 @@ use crate::support::standard_program;
 #[tokio::test]
 async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()> {
     let setup = Setup::new().await?;
-    let (_, team) = setup.join_team(Rights::ALL).await?;
+    setup.join_team(Rights::ALL).await?;
     let public = setup.me.collection("Public").await?;
     setup
         .me
@@ -21,6 +21,12 @@ async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()>
         .me
         .link(NewLink::titled("Title").description("Note").tags(["a"]))
         .await?;
+    // Before 2.14 a member cannot make a sub-collection.
+    let theirs = if setup.is_old().await? {
+        "Team"
+    } else {
+        "Team/New"
+    };
     for (field, value, words) in [
         (
             "url",
@@ -32,7 +38,7 @@ async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()>
         ("collection_id", json!(public), "publishes"),
         (
             "collection_name",
-            json!("Team/New"),
+            json!(theirs),
             "another account's collection",
         ),
     ] {
@@ -50,8 +56,8 @@ async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()>
             .me
             .read_collection(link.collection_id)
             .await?
-            .parent_id,
-        Some(team)
+            .path,
+        theirs
     );
 
     let nothing_to_erase =

@@ -420,6 +420,10 @@ async fn an_odd_record_spoils_nothing_else_and_can_be_deleted() -> Result<()> {
         1
     );
     setup.unasked("audit_library", json!({})).await;
+    let found = setup
+        .unasked("search_links", json!({"query": "future"}))
+        .await;
+    assert_eq!(found["links"][0]["odd"], "its date is out of range");
     let deleted = setup
         .asked("bulk_delete_links", json!({"link_ids": odd}), &[])
         .await;

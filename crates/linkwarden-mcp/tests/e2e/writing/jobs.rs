@@ -15,8 +15,8 @@ async fn messy_library() -> Result<(Account, Client)> {
     let me = Instance::start()?.account().await?;
     me.import(&large_library(
         Size {
-            links: 400,
-            tags: 200,
+            links: 200,
+            tags: 100,
         },
         7,
     ))

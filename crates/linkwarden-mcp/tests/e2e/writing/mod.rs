@@ -109,6 +109,14 @@ impl Setup {
         }
     }
 
+    /// Whether the instance is one of the 2.11 releases.
+    async fn is_old(&self) -> Result<bool> {
+        let version = self.me.get("/config").await?["INSTANCE_VERSION"].take();
+        Ok(version
+            .as_str()
+            .is_some_and(|version| version.starts_with("v2.11.")))
+    }
+
     async fn pdf_of(&self, link: Id) -> Result<Option<Vec<u8>>> {
         let reply = self
             .me

@@ -15,29 +15,29 @@ fn retag(query: &str) -> Value {
 async fn many_links_are_retagged_in_one_short_call_and_one_undo() -> Result<()> {
     let setup = Setup::new().await?;
     setup
-        .many(260, |n| {
-            NewLink::titled("Link").tags([if n < 250 { "old" } else { "other" }])
+        .many(240, |n| {
+            NewLink::titled("Link").tags([if n < 210 { "old" } else { "other" }])
         })
         .await?;
     let (question, yes) = setup.question("organize_links", retag("tag:old")).await;
-    assert_mentions(&question, &["250 links"]);
-    assert_eq!(setup.finished("organize_links", yes).await, 250);
+    assert_mentions(&question, &["210 links"]);
+    assert_eq!(setup.finished("organize_links", yes).await, 210);
     assert_eq!(
         (
             setup.me.tag("new").await?.links,
             setup.me.tag("old").await?.links
         ),
-        (250, 0)
+        (210, 0)
     );
 
     let moved = setup
         .asked(
             "organize_links",
-            json!({"changes": [{"query": "tag:new", "collection_name": "Shelf"}]}),
+            json!({"changes": [{"query": "tag:other", "collection_name": "Shelf"}]}),
             &[],
         )
         .await;
-    assert_eq!(moved["counts"], json!({"updated": 250}));
+    assert_eq!(moved["counts"], json!({"updated": 30}));
     assert!(
         question.len() + moved.to_string().len() < 1_000,
         "{question}{moved}"

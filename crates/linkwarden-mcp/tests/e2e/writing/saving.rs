@@ -28,14 +28,16 @@ async fn a_link_is_saved_with_its_fields_and_found_by_the_next_call() -> Result<
         .me
         .read_link(saved["link"]["id"].as_i64().unwrap())
         .await?;
+    // Before 2.13.1 no title is fetched over plain HTTP.
+    let title = if setup.is_old().await? { "" } else { "Tides" };
     assert_eq!(
         (link.name.as_str(), link.url, link.description.as_str()),
-        ("Tides", Some(url), "Note")
+        (title, Some(url), "Note")
     );
     assert_eq!(setup.tags_of(link.id).await?, ["New", "Rust"]);
     assert_eq!(
         setup
-            .unasked("search_links", json!({"query": "tides"}))
+            .unasked("search_links", json!({"query": "note"}))
             .await["links"][0]["id"],
         link.id
     );
