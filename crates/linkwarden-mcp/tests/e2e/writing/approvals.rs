@@ -52,11 +52,7 @@ async fn an_update_asks_before_it_erases_publishes_or_gives_away() -> Result<()>
     }
     let link = setup.me.read_link(id).await?;
     assert_eq!(
-        setup
-            .me
-            .read_collection(link.collection_id)
-            .await?
-            .path,
+        setup.me.read_collection(link.collection_id).await?.path,
         theirs
     );
 

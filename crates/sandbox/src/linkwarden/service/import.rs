@@ -1,13 +1,12 @@
 //! Importing a browser's bookmarks file or a backup, and loading a library directly.
 
 use bytes::Bytes;
-use jiff::Timestamp;
 use serde_json::Value;
 
 use super::answer::{Answer, Call, OVER_QUOTA, Refusal, items, refusal, require, respond};
 use super::db::{Db, Link};
 use super::storage::{Content, Format};
-use super::time::stamp;
+use super::time::{stamp, stamp_of_milliseconds};
 use crate::linkwarden::files::JPEG;
 use crate::linkwarden::markup::{Piece, escape_text, pieces};
 use crate::linkwarden::{Id, NewLink};
@@ -164,14 +163,14 @@ fn bookmark(db: &mut Db, me: Id, anchor: &Piece, name: String, parent: Option<Id
     let date = anchor
         .attribute("add_date")
         .and_then(|seconds| seconds.parse::<f64>().ok())
-        .and_then(|seconds| Timestamp::from_millisecond((seconds * 1000.0) as i64).ok());
+        .and_then(|seconds| stamp_of_milliseconds((seconds * 1000.0) as i64));
     let link = Link {
         name,
         kind: "url",
         url: Some(url),
         created_by_id: me,
         collection_id,
-        import_date: date.map(stamp),
+        import_date: date,
         ..Link::default()
     };
     Some(db.add_link(link, tags.iter().map(|tag| tag.trim())))

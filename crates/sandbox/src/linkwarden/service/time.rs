@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp, civil::datetime};
 use serde::Serialize;
 
 /// A time as Linkwarden writes it, formatted once.
@@ -10,6 +10,13 @@ pub(super) type Stamp = Arc<str>;
 
 pub(super) fn stamp(time: Timestamp) -> Stamp {
     format!("{time:.3}").into()
+}
+
+/// Unlike a [`Timestamp`], this reaches 9999-12-31, which files use for "never".
+pub(super) fn stamp_of_milliseconds(since_epoch: i64) -> Option<Stamp> {
+    let time =
+        datetime(1970, 1, 1, 0, 0, 0, 0).checked_add(SignedDuration::from_millis(since_epoch));
+    Some(format!("{:.3}Z", time.ok()?).into())
 }
 
 pub(super) fn now() -> Stamp {
