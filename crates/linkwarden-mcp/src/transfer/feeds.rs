@@ -2,21 +2,17 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
-
 use super::dated::newest_link;
 use super::retry::twice;
 use crate::api::{Api, ApiError, CollectionId, Feed, Link, LinkFilter, LinkId};
 
 /// Subscribes. Linkwarden then saves every item of the feed, so this deletes those that the
-/// collection held already. If nothing was published since `last_build_date`, the earlier
-/// subscription has seen them all, and those that the user deleted since go too.
+/// collection held already. Any other stays, since it cannot be told from a link that a person saves.
 pub async fn resubscribe(
     api: &Api,
     name: &str,
     url: &str,
     collection: CollectionId,
-    last_build_date: Option<Timestamp>,
 ) -> Result<Feed, ApiError> {
     let newest = newest_link(api).await?;
     let created = api.create_feed(name, url, collection).await;
@@ -30,8 +26,7 @@ pub async fn resubscribe(
         None => return created,
     };
 
-    let has_no_news = last_build_date.is_some() && feed.last_build_date == last_build_date;
-    twice(|| delete_repeated(api, collection, newest, has_no_news)).await?;
+    twice(|| delete_repeated(api, collection, newest)).await?;
     Ok(feed)
 }
 
@@ -39,7 +34,6 @@ async fn delete_repeated(
     api: &Api,
     collection: CollectionId,
     newest: LinkId,
-    has_no_news: bool,
 ) -> Result<(), ApiError> {
     let links = api.links(LinkFilter::in_collection(collection)).all();
     let (new, old): (Vec<_>, Vec<_>) =
@@ -49,7 +43,7 @@ async fn delete_repeated(
     let is_bare =
         |link: &&Link| link.url.is_some() && link.tags.is_empty() && link.description.is_empty();
     let repeated: Vec<_> = (new.iter().filter(is_bare))
-        .filter(|link| has_no_news || known.contains(&link.url))
+        .filter(|link| known.contains(&link.url))
         .map(|link| link.id)
         .collect();
     if !repeated.is_empty() {

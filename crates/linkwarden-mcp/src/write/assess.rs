@@ -19,7 +19,7 @@ pub(super) fn stakes(plan: &Plan) -> Vec<Stake> {
             Change::Link(_) if matches!(step.role, Role::MergingInto(_)) => Vec::new(),
             Change::Link(pair) => link::stakes::of(plan, pair, counts_highlights),
             Change::Collection(pair) => collection::plan::stakes(plan, step, pair),
-            Change::Feed(pair) => vec![feed::stake(pair)],
+            Change::Feed(pair) => feed::stakes(pair),
             Change::Highlight(pair) => vec![highlight::stake(plan, pair)],
             Change::Files(pair) => files::stakes(plan, pair),
             Change::Membership(id) => vec![Stake::new(

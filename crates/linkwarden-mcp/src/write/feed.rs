@@ -8,11 +8,17 @@ use crate::api::{Api, ApiError, Feed, FeedId, Version};
 use crate::history::change::{Change, FeedPair, FeedState, Pair};
 use crate::transfer::feeds::resubscribe;
 
-pub(super) fn stake(pair: &FeedPair) -> Stake {
+/// Subscribing again saves all of a feed's present items.
+pub(super) const ITEMS_RETURN: &str = "A subscription that comes back saves those of its feed's items again that were deleted or moved.";
+
+pub(super) fn stakes(pair: &FeedPair) -> Vec<Stake> {
     let name = pair.each().next().map_or("", |state| &state.name);
     match pair.after {
-        Some(_) => Stake::new(Kind::CreateFeed, None, name),
-        None => Stake::new(Kind::DeleteFeed, Some(pair.id.0), name),
+        Some(_) => vec![Stake::new(Kind::CreateFeed, None, name)],
+        None => vec![
+            Stake::new(Kind::DeleteFeed, Some(pair.id.0), name),
+            Stake::loss(ITEMS_RETURN),
+        ],
     }
 }
 
@@ -29,9 +35,9 @@ pub(super) async fn send(run: &Run<'_>, ready: &Ready, pair: &FeedPair) -> Outco
             name,
             url,
             collection,
-            last_build_date,
+            ..
         }) => {
-            let made = resubscribe(run.api, name, url, *collection, *last_build_date).await;
+            let made = resubscribe(run.api, name, url, *collection).await;
             made.map_err(|error| {
                 Problem::from(error).becoming(Status::Unknown, "The subscription may be back.")
             })?

@@ -92,8 +92,7 @@ impl Loader<'_> {
                     last_build_date: feed.last_item,
                 };
                 let planned = [Change::Feed(Pair::created(FeedId(PLACEHOLDER), state))];
-                let request =
-                    feeds::resubscribe(self.api, &feed.name, &feed.url, home, feed.last_item);
+                let request = feeds::resubscribe(self.api, &feed.name, &feed.url, home);
                 let made = self.log.make(&label, &planned, request, |made| {
                     vec![Change::made_feed(made)]
                 });

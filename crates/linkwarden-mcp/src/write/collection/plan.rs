@@ -6,6 +6,7 @@ use mcp_kit::ToolError;
 use crate::api::{Collection, CollectionFields, CollectionId, LinkFilter, Record, check_prefix};
 use crate::history::change::{Change, CollectionPair, FeedState, NewIds, Pair};
 use crate::library::fold::caseless;
+use crate::write::feed::ITEMS_RETURN;
 use crate::write::link::stakes::beside_deletion;
 use crate::write::merge::merge;
 use crate::write::plan::{Item, Plan, Role, Step, StepId};
@@ -188,6 +189,7 @@ fn deletion_stakes(plan: &Plan, step: &Step, stake: Stake) -> Vec<Stake> {
             "Other members' RSS subscriptions do not come back.",
         ));
     }
+    stakes.extend((counts.feeds > 0).then(|| Stake::loss(ITEMS_RETURN)));
     stakes.push(stake.counting(counts).covering(contents));
     stakes
 }

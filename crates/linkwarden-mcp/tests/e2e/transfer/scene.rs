@@ -78,7 +78,7 @@ pub async fn fill(account: &Account, colleague: &Account) -> Result<()> {
     let pages = account.pages();
     let items = [
         ("Kept", &*pages.fresh_url()),
-        ("Deleted", &*pages.fresh_url()),
+        ("Also kept", &*pages.fresh_url()),
     ];
     let url = pages.add("feed.xml", Page::feed(&items));
     let news = account.collection("News").await?;
@@ -87,9 +87,6 @@ pub async fn fill(account: &Account, colleague: &Account) -> Result<()> {
         json!({"name": "News", "url": url, "collectionId": news}),
     ))
     .await?;
-    let links = account.links().await?;
-    let deleted = links.iter().find(|link| link.name == "Deleted").unwrap();
-    account.delete(&format!("/links/{}", deleted.id)).await?;
     Ok(())
 }
 

@@ -263,7 +263,7 @@ async fn a_feed_fills_an_existing_collection_and_its_links_outlive_it() -> Resul
         .asked(
             "delete_rss_subscription",
             json!({"rss_subscription_id": feed["id"]}),
-            &["links that it saved stay"],
+            &["links that it saved stay", "items again"],
         )
         .await;
     assert_eq!(

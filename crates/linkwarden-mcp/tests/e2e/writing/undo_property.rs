@@ -76,7 +76,8 @@ async fn furnish(setup: &Setup, dice: &mut Dice) -> Result<()> {
         .upload_to(ids[3], "application/pdf", files::pdf("Mine"))
         .await?;
     let pages = setup.me.pages();
-    let feed = pages.add("/feed.xml", Page::feed(&[("Item", &pages.fresh_url())]));
+    // Items that were deleted or moved would be saved again with their subscription.
+    let feed = pages.add("/feed.xml", Page::feed(&[]));
     let home = setup.me.collection("Home").await?;
     setup
         .me
