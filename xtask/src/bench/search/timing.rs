@@ -42,7 +42,9 @@ pub(super) async fn answering(
             Goal::AtMost(1.3, 1.3),
         );
         let requests = stage.tap.since(started).into_iter();
-        let is_article = |line: &str| line.contains("/links") || line.contains("/archives");
+        let is_article = |line: &str| {
+            (line.contains("/links") || line.contains("/archives")) && !line.contains("/highlights")
+        };
         let articles = requests.filter(|request| is_article(&request.line)).count();
         report(
             "Its requests for articles",
