@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     api::{Collection, Tag, UserId},
-    library::{entry::Entry, fold::caseless, tree::Tree},
+    library::{
+        entry::Entry,
+        fold::caseless,
+        tree::{Tree, UNFILED},
+    },
 };
 
 /// Where Linkwarden puts a link that was saved without a collection.
-const UNFILED: &str = "Unorganized";
-
 /// A kind of finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -144,6 +146,12 @@ impl<'a> Audit<'a> {
         let own_collections = self.tree.all().iter().filter(|c| c.owner_id == self.user);
         let mut findings: Vec<Finding<'a>> = match section {
             Section::Duplicates => repeated(all_links(), |link| link.url_key.as_ref())
+                // Copies with different owners or audiences must not be merged.
+                .flat_map(|copies| {
+                    repeated(copies.into_iter(), |link| {
+                        self.tree.audience(link.collection_id)
+                    })
+                })
                 .map(|mut copies| {
                     copies.sort_by_key(|link| link.id);
                     Finding::Duplicates(copies)

@@ -91,10 +91,8 @@ impl Command for Import {
         let change_id = change_id.inspect_err(|error| shell.warn(error.message()));
         for addition in &plan.additions {
             let library = &service.library;
-            library
-                .changed(api, Touched::Links(vec![addition.id]))
-                .await;
-            library.changed(api, Touched::Highlights(addition.id)).await;
+            library.changed(Touched::Links(vec![addition.id])).await;
+            library.changed(Touched::Highlights(addition.id)).await;
         }
         report(shell, &source, &plan, outcome, change_id.ok().flatten())
     }

@@ -75,15 +75,39 @@ pub struct EntryTag {
     pub folded: Box<str>,
 }
 
-/// The searchable fields. Where one has a second spelling, that follows on a line of its own.
+/// The searchable fields, one after the other on lines of their own, so that one pass searches all.
+/// Where one has a second spelling, that follows on a further line.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct FoldedFields {
+    all: Box<str>,
+    /// Where the title, the URL and the description end. The tags follow.
+    ends: [usize; 3],
+}
+
+impl FoldedFields {
+    /// All of them.
+    pub fn all(&self) -> &str {
+        &self.all
+    }
+
     /// The title.
-    pub name: Box<str>,
+    pub fn name(&self) -> &str {
+        self.all.get(..self.ends[0]).unwrap_or_default()
+    }
+
     /// The URL.
-    pub url: Box<str>,
+    pub fn url(&self) -> &str {
+        self.all
+            .get(self.ends[0] + 1..self.ends[1])
+            .unwrap_or_default()
+    }
+
     /// The description.
-    pub description: Box<str>,
+    pub fn description(&self) -> &str {
+        self.all
+            .get(self.ends[1] + 1..self.ends[2])
+            .unwrap_or_default()
+    }
 }
 
 /// What a link points at.
@@ -182,16 +206,29 @@ impl Entry {
 
     fn with_derived_fields(mut self) -> Self {
         let url = self.url.as_deref().unwrap_or_default();
-        self.folded = FoldedFields {
-            name: fold_both(&self.name, &self.decoded_name()),
-            url: fold_both(url, &self.decoded_url()),
-            description: fold_both(&self.description, &self.decoded_description()),
-        };
+        let mut all = String::new();
+        let spellings = [
+            (&*self.name, self.decoded_name()),
+            (url, self.decoded_url()),
+            (&*self.description, self.decoded_description()),
+        ];
+        let ends = spellings.map(|(written, decoded)| {
+            if written != decoded {
+                all.extend([&*fold(&decoded), "\n"]);
+            }
+            all.extend([&*fold(written), "\n"]);
+            all.len() - 1
+        });
         self.url_key = UrlKey::new(url);
         self.domain = domain(url).map(Into::into);
         for tag in &mut self.tags {
             tag.folded = fold(&tag.name).into();
+            all.extend([&*tag.folded, "\n"]);
         }
+        self.folded = FoldedFields {
+            all: all.into(),
+            ends,
+        };
         self
     }
 
@@ -267,25 +304,5 @@ impl Entry {
         let sources = self.text_source().zip(other.text_source());
         (&self.url, changed(self)) == (&other.url, changed(other))
             && sources.is_none_or(|(ours, theirs)| ours == theirs)
-    }
-
-    /// The folded texts in which a word is looked for.
-    pub fn searched_fields(&self) -> impl Iterator<Item = &str> {
-        let own = [
-            &self.folded.name,
-            &self.folded.url,
-            &self.folded.description,
-        ];
-        own.into_iter()
-            .chain(self.tags.iter().map(|tag| &tag.folded))
-            .map(|field| &**field)
-    }
-}
-
-fn fold_both(written: &str, decoded: &str) -> Box<str> {
-    if written == decoded {
-        fold(written).into()
-    } else {
-        format!("{}\n{}", fold(decoded), fold(written)).into()
     }
 }

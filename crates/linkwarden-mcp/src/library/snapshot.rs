@@ -15,6 +15,8 @@ pub struct Snapshot {
     pub tree: Arc<Tree>,
     /// The links, highest id first.
     pub links: Arc<[Arc<Entry>]>,
+    /// How many of them each collection holds.
+    counts: Arc<BTreeMap<CollectionId, i64>>,
 }
 
 impl Snapshot {
@@ -27,10 +29,25 @@ impl Snapshot {
         let mut links: Vec<_> = visible.collect();
         links.sort_by_key(|link| Reverse(link.id));
         links.dedup_by_key(|link| link.id);
+        let mut counts: BTreeMap<_, _> = tree.all().iter().map(|c| (c.id, 0)).collect();
+        for link in &links {
+            *counts.entry(link.collection_id).or_default() += 1;
+        }
         Self {
             tree,
             links: links.into(),
+            counts: Arc::new(counts),
         }
+    }
+
+    /// The same links under a later `tree`, if that has the same collections.
+    pub fn under(&self, tree: &Arc<Tree>) -> Option<Self> {
+        let is_same = tree.all().len() == self.counts.len()
+            && tree.all().iter().all(|c| self.counts.contains_key(&c.id));
+        is_same.then(|| Self {
+            tree: Arc::clone(tree),
+            ..self.clone()
+        })
     }
 
     /// Where the link with this id stands in [`Snapshot::links`].
@@ -45,14 +62,12 @@ impl Snapshot {
 
     /// By how many links each collection falls short of the tree's count, where it differs.
     pub fn miscounts(&self) -> BTreeMap<CollectionId, i64> {
-        let collections = self.tree.all().iter();
-        let mut missing: BTreeMap<_, _> = collections
-            .map(|c| (c.id, i64::from(c.link_count)))
-            .collect();
-        for link in self.links.iter() {
-            *missing.entry(link.collection_id).or_default() -= 1;
-        }
-        missing.retain(|_, missing| *missing != 0);
-        missing
+        let counted = |id| self.counts.get(&id).copied().unwrap_or(0);
+        let missing = self
+            .tree
+            .all()
+            .iter()
+            .map(|c| (c.id, i64::from(c.link_count) - counted(c.id)));
+        missing.filter(|(_, missing)| *missing != 0).collect()
     }
 }

@@ -73,7 +73,7 @@ impl Request {
         let mut answer = match (self.group_by, query.like()) {
             (Some(group_by), _) => self.groups(group_by, &matched, view),
             (None, Some(link)) => self.like(link, &matched, view)?,
-            (None, None) => self.links(&matched, view)?,
+            (None, None) => self.links(&matched, view, is_complete)?,
         };
         if is_complete && matched.is_empty() {
             answer.did_you_mean = nearest(query, view)?;
@@ -131,7 +131,7 @@ impl Request {
         })
     }
 
-    fn links(&self, matched: &[&Arc<Entry>], view: &View) -> Result<Answer> {
+    fn links(&self, matched: &[&Arc<Entry>], view: &View, is_complete: bool) -> Result<Answer> {
         let is_ranked = self.order == LinkOrder::Relevance && !matched.is_empty();
         let relevance = is_ranked
             .then(|| Relevance::new(&self.query, view))
@@ -150,15 +150,14 @@ impl Request {
         let wanted = ENOUGH_LINKS
             .min(self.page.limit)
             .saturating_sub(matched.len());
+        // While the links are being listed, the stored texts may be those of links that have changed.
+        let may_rank = is_complete || !view.texts.is_empty();
         if wanted > 0
+            && may_rank
             && self.page.is_first()
             && self.query.wanted_terms().any(|term| term.url.is_none())
         {
-            let allowed = matches_in(
-                &self.query.without_words(),
-                view,
-                &[Field::Text, Field::Highlights],
-            )?;
+            let allowed = matches_in(&self.query.without_words(), view, view.stored_texts())?;
             (answer.closest, answer.note) = self.closest(&allowed, matched, wanted, view)?;
             let room = self.budget.saturating_sub(json_chars(&answer.links));
             answer.closest.truncate(fitting(&answer.closest, room));
@@ -206,13 +205,7 @@ impl Request {
             .take(most)
             .map(|link| {
                 let place = |text: &str| ranked.place(link.id, text, &question, &finder, view);
-                self.listed(
-                    link,
-                    view,
-                    &[Field::Text, Field::Highlights],
-                    &finder,
-                    place,
-                )
+                self.listed(link, view, view.stored_texts(), &finder, place)
             });
         Ok((links.collect::<Result<_>>()?, ranked.note))
     }

@@ -168,14 +168,13 @@ pub(super) fn check<'a>(test: &'a Test, library: &'a Snapshot) -> Check<'a> {
         Test::Text(term) => {
             let finder = Finder::new(&term.text);
             known(move |link| {
-                link.searched_fields()
-                    .any(|field| finder.find(field.as_bytes()).is_some())
+                finder.find(link.folded.all().as_bytes()).is_some()
                     || (term.url.is_some() && term.url == link.url_key)
             })
         }
-        Test::Name(text) => part(text, |link| &link.folded.name),
-        Test::Url(text) => part(text, |link| &link.folded.url),
-        Test::Description(text) => part(text, |link| &link.folded.description),
+        Test::Name(text) => part(text, |link| link.folded.name()),
+        Test::Url(text) => part(text, |link| link.folded.url()),
+        Test::Description(text) => part(text, |link| link.folded.description()),
         Test::Tag(name) => {
             // People write a tag as `#dev`, and a few name it so.
             let names = [name, name.strip_prefix('#').unwrap_or(name)];

@@ -43,7 +43,7 @@ impl LinkOrder {
                 ..place_by_date(link)
             },
             Self::DateNewest | Self::DateOldest => place_by_date(link),
-            Self::NameAz | Self::NameZa => Place::of_name(&link.folded.name, link.id.0),
+            Self::NameAz | Self::NameZa => Place::of_name(link.folded.name(), link.id.0),
         }
     }
 }

@@ -77,7 +77,7 @@ impl Question {
 impl Word {
     fn add(&mut self, pattern: Pattern, view: &View) -> Result<(), StoreError> {
         let before = self.occurrences.len();
-        for field in Field::ALL {
+        for field in view.ranked_fields() {
             let found = view.index()?.occurrences(field, &pattern)?;
             self.occurrences
                 .extend(found.into_iter().map(|found| (field, found)));
@@ -90,7 +90,7 @@ impl Word {
     fn guess(&mut self, typed: &str, view: &View) -> Result<(), StoreError> {
         self.is_guess = true;
         self.add(Pattern::Prefix(typed.to_owned()), view)?;
-        let near = nearest_words(typed, view, &Field::ALL)?;
+        let near = nearest_words(typed, view, &view.ranked_fields())?;
         for word in near
             .iter()
             .filter(|word| !is_stop_word(word))
@@ -134,7 +134,7 @@ fn forms(typed: &str, view: &View) -> Result<Pattern, StoreError> {
         .unwrap_or(&root);
     let mut words = BTreeSet::from([typed.to_owned()]);
     if typed.chars().all(|c| c.is_ascii_alphabetic()) && root.len() > 1 {
-        for field in Field::ALL {
+        for field in view.ranked_fields() {
             view.index()?.each_word(field, start, |word| {
                 if word.len() <= root.len() + LONGEST_ENDING && !words.contains(word) {
                     words.insert(word.to_owned());

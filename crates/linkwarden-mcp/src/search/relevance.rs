@@ -8,6 +8,7 @@ use super::query::{Query, Term};
 use super::view::{Hits, View};
 use crate::library::entry::Entry;
 use crate::library::fold::fold;
+use crate::library::language::is_stop_word;
 use crate::store::StoreError;
 
 /// Above anything that the other weights can add up to.
@@ -34,9 +35,13 @@ impl<'a> Relevance<'a> {
     pub fn new(query: &'a Query, view: &View) -> Result<Self, StoreError> {
         let prepare =
             |term: &'a Term| Ok((term, Finder::new(&term.text), view.hits(term, view.texts)?));
+        // In a question, `how` and `a` must not lift every title that has these letters.
+        let is_telling = |term: &&Term| term.quoted || !is_stop_word(&term.text);
+        let is_all_filler = !query.wanted_terms().any(|term| is_telling(&term));
         Ok(Self {
             terms: query
                 .wanted_terms()
+                .filter(|term| is_all_filler || is_telling(term))
                 .map(prepare)
                 .collect::<Result<_, StoreError>>()?,
             all_words: fold(&query.text),
@@ -52,10 +57,16 @@ impl<'a> Relevance<'a> {
         let mut score = terms
             .map(|(term, finder, hits)| Self::term_score(term, finder, hits, link))
             .sum();
-        if self.terms.len() > 1 && link.folded.name.contains(&self.all_words) {
+        if self.all_words.contains(' ') && link.folded.name().contains(&self.all_words) {
             score += WORDS_IN_ORDER;
         }
-        if link.folded.name.lines().any(|name| name == self.all_words) || self.is_address_of(link) {
+        if link
+            .folded
+            .name()
+            .lines()
+            .any(|name| name == self.all_words)
+            || self.is_address_of(link)
+        {
             score += EXACT;
         }
         score
@@ -67,7 +78,7 @@ impl<'a> Relevance<'a> {
             .all_words
             .trim_start_matches("www.")
             .trim_end_matches('/');
-        link.folded.url.lines().any(|url| {
+        link.folded.url().lines().any(|url| {
             let before = url.trim_end_matches('/').strip_suffix(typed);
             before.is_some_and(|before| before.trim_end_matches("www.").ends_with("://"))
         })
@@ -76,17 +87,17 @@ impl<'a> Relevance<'a> {
     fn term_score(term: &Term, finder: &Finder, hits: &Hits, link: &Entry) -> u32 {
         if term.url.is_some() && term.url == link.url_key {
             // Of several duplicates, the one spelt as pasted leads.
-            return 2 * EXACT + u32::from(link.folded.url.lines().any(|url| url == term.text));
+            return 2 * EXACT + u32::from(link.folded.url().lines().any(|url| url == term.text));
         }
         let tags = link
             .tags
             .iter()
             .map(|tag| field_score(&tag.folded, finder, TAG));
         let article = hits.get(&link.id).unwrap_or(&0.0) * ARTICLE;
-        field_score(&link.folded.name, finder, NAME)
+        field_score(link.folded.name(), finder, NAME)
             + tags.max().unwrap_or(0)
-            + field_score(&link.folded.description, finder, DESCRIPTION)
-            + field_score(&link.folded.url, finder, URL)
+            + field_score(link.folded.description(), finder, DESCRIPTION)
+            + field_score(link.folded.url(), finder, URL)
             + article as u32
     }
 }

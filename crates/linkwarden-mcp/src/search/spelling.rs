@@ -4,36 +4,34 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use super::matching::{check, collections_named};
-use super::query::{Query, Test};
+use super::query::{Query, Term, Test};
 use super::view::View;
 use crate::library::fold::fold;
 use crate::library::language::is_stop_word;
 use crate::library::snapshot::Snapshot;
 use crate::library::tree::segments;
-use crate::store::{Field, Pattern, StoreError};
+use crate::store::{Field, Pattern, StoreError, Typos};
 
+const LONGEST_WORD: usize = 64;
 const SUGGESTIONS_EACH: usize = 3;
 /// Each costs a pass over the words of the library.
 const CONDITIONS_CORRECTED: usize = 3;
-const OWN_FIELDS: [Field; 4] = [Field::Name, Field::Tags, Field::Description, Field::Url];
 
 /// Words and filters that could replace those that match no link even on their own.
 pub fn nearest(query: &Query, view: &View) -> Result<Vec<String>, StoreError> {
-    let mut near = Vec::new();
+    let (mut near, mut tried) = (Vec::new(), 0);
     for test in query.tests(true) {
         let replacements = match test {
-            _ if near.len() == CONDITIONS_CORRECTED => break,
+            _ if near.len().max(tried) == CONDITIONS_CORRECTED => break,
             Test::Text(term) => {
                 // Punctuation is not a misspelling.
                 let is_word =
                     term.text.chars().all(char::is_alphanumeric) && !is_stop_word(&term.text);
-                if !is_word
-                    || !view.hits(term, view.texts)?.is_empty()
-                    || !view.hits(term, &OWN_FIELDS)?.is_empty()
-                {
+                if !is_word || is_known(term, view)? {
                     continue;
                 }
-                nearest_words(&term.text, view, &OWN_FIELDS)?
+                tried += 1;
+                nearest_words(&term.text, view, &Field::OWN)?
             }
             _ => replacements(test, &view.library),
         };
@@ -72,37 +70,33 @@ pub(super) fn nearest_words(
     view: &View,
     fields: &[Field],
 ) -> Result<Vec<String>, StoreError> {
-    let (index, typo) = (view.index()?, Typo::new(typed));
-    let mut near = BTreeSet::new();
-    for &field in fields {
-        // Articles have too many words to try them all, and the first letter is seldom wrong.
-        let first = typed
-            .get(..typed.ceil_char_boundary(1))
-            .filter(|_| field == Field::Text);
-        index.each_word(field, first.unwrap_or_default(), |word| {
-            near.extend(
-                typo.distance(word)
-                    .map(|distance| (distance, word.to_owned())),
-            );
-        })?;
-    }
-    let mut ranked: Vec<(usize, Reverse<usize>, String)> = Vec::new();
-    for (distance, word) in near {
-        if ranked
-            .first()
-            .is_some_and(|&(nearest, ..)| nearest < distance)
-        {
+    let index = view.index()?;
+    let mut ranked = Vec::new();
+    for edits in 1..=allowed_edits(typed) {
+        let (typos, mut near) = (Typos::new(typed, edits), BTreeSet::new());
+        for &field in fields {
+            // Articles have many words, and the first letter is seldom wrong.
+            let first = typed
+                .get(..typed.ceil_char_boundary(1))
+                .filter(|_| field == Field::Text);
+            index.each_near_word(field, first.unwrap_or_default(), &typos, |word| {
+                near.insert(word.to_owned());
+            })?;
+        }
+        for word in near {
+            let (pattern, mut uses) = (Pattern::Any(vec![word.clone()]), 0);
+            for &field in fields {
+                let found = index.occurrences(field, &pattern)?;
+                uses += found
+                    .iter()
+                    .filter(|found| view.library.get(found.link).is_some())
+                    .count();
+            }
+            ranked.extend((uses > 0).then_some((Reverse(uses), word)));
+        }
+        if !ranked.is_empty() {
             break;
         }
-        let (pattern, mut uses) = (Pattern::Any(vec![word.clone()]), 0);
-        for &field in fields {
-            let found = index.occurrences(field, &pattern)?;
-            uses += found
-                .iter()
-                .filter(|found| view.library.get(found.link).is_some())
-                .count();
-        }
-        ranked.extend((uses > 0).then_some((distance, Reverse(uses), word)));
     }
     ranked.sort_unstable();
     Ok(ranked
@@ -112,34 +106,23 @@ pub(super) fn nearest_words(
         .collect())
 }
 
-/// What may have been mistyped.
-struct Typo<'a> {
-    typed: &'a str,
-    length: usize,
-    letters: u64,
-    allowed: usize,
+fn allowed_edits(typed: &str) -> usize {
+    match typed.chars().count() {
+        2..5 => 1,
+        5..=LONGEST_WORD => 2,
+        _ => 0,
+    }
 }
 
-impl<'a> Typo<'a> {
-    fn new(typed: &'a str) -> Self {
-        let length = typed.chars().count();
-        let allowed = length.div_ceil(4).min(2).min(length / 2);
-        Self {
-            typed,
-            length,
-            letters: letter_set(typed),
-            allowed,
+/// Whether some link has `term` as a word, or in the texts that are searched.
+fn is_known(term: &Term, view: &View) -> Result<bool, StoreError> {
+    // The whole word is far quicker to look up, and is usually there.
+    for &field in view.texts.iter().chain(&Field::OWN) {
+        if view.index()?.has(field, &term.text)? {
+            return Ok(true);
         }
     }
-
-    /// The number of edits to `known`, if that is small enough.
-    fn distance(&self, known: &str) -> Option<usize> {
-        // Far cheaper than the distance, and one edit changes at most two letters of the set.
-        let may_be_near = known.chars().count().abs_diff(self.length) <= self.allowed
-            && (letter_set(known) ^ self.letters).count_ones() as usize <= 2 * self.allowed;
-        let distance = may_be_near.then(|| strsim::osa_distance(self.typed, known));
-        distance.filter(|&distance| distance <= self.allowed)
-    }
+    Ok(!view.hits(term, view.texts)?.is_empty())
 }
 
 fn replacements(test: &Test, library: &Snapshot) -> Vec<String> {
@@ -177,18 +160,14 @@ fn nearest_names<'a>(
     typed: &str,
     known: impl Iterator<Item = (&'a str, &'a str)>,
 ) -> Vec<String> {
-    let typo = Typo::new(typed);
+    let allowed = allowed_edits(typed);
     let mut uses: HashMap<_, usize> = HashMap::new();
     known.for_each(|name| *uses.entry(name).or_default() += 1);
     let near = uses.into_iter().filter_map(|((folded, shown), uses)| {
         // A filter wants a whole name, so one that begins as typed is a likely meaning too.
+        let distance = Some(strsim::osa_distance(typed, folded)).filter(|&edits| edits <= allowed);
         let completion = folded.strip_prefix(typed).map(|rest| rest.chars().count());
-        Some((
-            typo.distance(folded).or(completion)?,
-            Reverse(uses),
-            folded,
-            shown,
-        ))
+        Some((distance.or(completion)?, Reverse(uses), folded, shown))
     });
     let mut near: Vec<_> = near.collect();
     near.sort_unstable();
@@ -202,9 +181,4 @@ fn nearest_names<'a>(
         format!("{filter}{quote}{shown}{quote}")
     })
     .collect()
-}
-
-fn letter_set(text: &str) -> u64 {
-    text.chars()
-        .fold(0, |set, letter| set | 1 << (u32::from(letter) % 64))
 }

@@ -10,7 +10,7 @@ use crate::api::LinkId;
 use crate::library::snapshot::Snapshot;
 use crate::library::words::typed_words;
 use crate::meaning::Meaning;
-use crate::store::{Field, HighlightState, IndexReader, LibraryCopy, Pattern, StoreError};
+use crate::store::{Field, HighlightStates, IndexReader, LibraryCopy, Pattern, StoreError};
 
 /// A shorter word would be the start of too many others.
 const SHORTEST_PREFIX: usize = 3;
@@ -32,7 +32,7 @@ pub struct View {
     /// Where words may match beside a link's own fields.
     pub texts: &'static [Field],
     /// The links whose highlights have been read, if the query is about them.
-    pub highlights: HashMap<LinkId, HighlightState>,
+    pub highlights: Arc<HighlightStates>,
     /// The model, if one has been chosen.
     pub meaning: Option<Arc<Meaning>>,
     index: OnceCell<Arc<IndexReader>>,
@@ -46,11 +46,25 @@ impl View {
             library,
             copy,
             texts: &[],
-            highlights: HashMap::new(),
+            highlights: Arc::default(),
             meaning: None,
             index: OnceCell::new(),
             hits: RefCell::default(),
         }
+    }
+
+    /// The texts that the closest links are judged by. Highlights count only where they have been
+    /// brought up to date.
+    pub(super) fn stored_texts(&self) -> &'static [Field] {
+        match self.texts.contains(&Field::Highlights) {
+            true => &[Field::Text, Field::Highlights],
+            false => &[Field::Text],
+        }
+    }
+
+    /// Those texts and the links' own fields.
+    pub(super) fn ranked_fields(&self) -> Vec<Field> {
+        [&Field::OWN, self.stored_texts()].concat()
     }
 
     /// The index, which is brought up to date only if a query needs it.

@@ -46,6 +46,9 @@ impl Field {
         Self::Highlights,
     ];
 
+    /// Those of the link's record.
+    pub const OWN: [Self; 4] = [Self::Name, Self::Tags, Self::Description, Self::Url];
+
     pub(super) fn handle(self) -> schema::Field {
         schema::Field::from_field_id(self as u32)
     }

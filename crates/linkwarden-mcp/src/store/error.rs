@@ -15,6 +15,9 @@ pub(crate) enum StoreError {
     /// The disk is full, or refuses us. A copy in memory helps.
     #[error("cannot be written ({0})")]
     Unwritable(String),
+    /// Another process has been in one transaction for long. Only waiting helps.
+    #[error("is locked by another process, which may be suspended")]
+    Busy,
 }
 
 impl From<rusqlite::Error> for StoreError {
@@ -23,6 +26,7 @@ impl From<rusqlite::Error> for StoreError {
             // SQLite's code for a missing table is its general one.
             None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {}
             Some(ErrorCode::Unknown | ErrorCode::ConstraintViolation) => {}
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => return Self::Busy,
             Some(_) => return Self::Unwritable(error.to_string()),
         }
         Self::Damaged(error.to_string())

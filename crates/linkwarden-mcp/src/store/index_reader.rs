@@ -13,6 +13,7 @@ use tantivy::{DocId, DocSet, InvertedIndexReader, Searcher, TERMINATED};
 
 use super::document::{Field, LINK_ID_NAME};
 use super::error::StoreError;
+use super::typos::Typos;
 use crate::api::LinkId;
 use crate::ranking::KeywordTable;
 
@@ -132,6 +133,43 @@ impl IndexReader {
         })
     }
 
+    /// Whether any link has `word` in `field`.
+    pub fn has(&self, field: Field, word: &str) -> Result<bool> {
+        guarded(|| {
+            let pattern = Pattern::Any(vec![word.to_owned()]);
+            for segment in self.segments(field) {
+                let mut counts = segment
+                    .counts(&pattern)?
+                    .into_iter()
+                    .zip(segment.links.iter());
+                if counts.any(|(count, link)| count > 0 && link.is_some()) {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    /// As [`IndexReader::each_word`], for only those among `typos`.
+    pub fn each_near_word(
+        &self,
+        field: Field,
+        prefix: &str,
+        typos: &Typos,
+        mut visit: impl FnMut(&str),
+    ) -> Result<()> {
+        guarded(|| {
+            for segment in self.segments(field) {
+                let near = segment.words.terms().search(typos);
+                let mut near = near.ge(prefix).lt(after_all_with(prefix)).into_stream()?;
+                while let Some((word, _)) = near.next() {
+                    visit(str::from_utf8(word).unwrap_or_default());
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// Gives `visit` the words of `field` that start with `prefix`. One may come several times, or
     /// be left from a link that no longer has it.
     pub fn each_word(&self, field: Field, prefix: &str, mut visit: impl FnMut(&str)) -> Result<()> {
@@ -145,9 +183,13 @@ impl IndexReader {
     }
 }
 
+fn after_all_with(prefix: &str) -> Vec<u8> {
+    [prefix.as_bytes(), &[u8::MAX]].concat()
+}
+
 impl FieldSegment {
     fn each_word(&self, prefix: &str, mut visit: impl FnMut(&[u8], &TermInfo)) -> Result<()> {
-        let end = [prefix.as_bytes(), &[u8::MAX]].concat();
+        let end = after_all_with(prefix);
         let mut words = self
             .words
             .terms()
@@ -167,7 +209,10 @@ impl FieldSegment {
         match pattern {
             Pattern::Any(listed) | Pattern::Phrase(listed) => {
                 for word in listed {
-                    words.extend(self.words.terms().get(word)?);
+                    match self.words.terms().get(word)? {
+                        None if matches!(pattern, Pattern::Phrase(_)) => return Ok(Vec::new()),
+                        found => words.extend(found),
+                    }
                 }
             }
             Pattern::Prefix(prefix) => self.each_word(prefix, |word, info| {
@@ -188,10 +233,7 @@ impl FieldSegment {
             }
         };
         match pattern {
-            Pattern::Phrase(listed) if listed.len() == words.len() => {
-                self.count_phrase(&words, add)?
-            }
-            Pattern::Phrase(_) => {}
+            Pattern::Phrase(_) => self.count_phrase(&words, add)?,
             Pattern::Any(_) | Pattern::Prefix(_) => {
                 for word in &words {
                     let mut postings = self

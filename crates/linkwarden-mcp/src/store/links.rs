@@ -12,6 +12,8 @@ use rusqlite::{Connection, OptionalExtension};
 use super::error::StoreError;
 use crate::api::LinkId;
 use crate::library::entry::Entry;
+use crate::library::snapshot::Snapshot;
+use crate::library::tree::Tree;
 
 /// Links as Linkwarden gave them.
 pub(crate) struct Fetched {
@@ -42,9 +44,24 @@ impl Fetched {
 pub(super) struct Links {
     revision: i64,
     pub entries: BTreeMap<LinkId, Arc<Entry>>,
+    /// The last snapshot and its revision. Most calls find nothing changed.
+    snapshot: Option<(i64, Snapshot)>,
 }
 
 impl Links {
+    /// Those in the collections of `tree`.
+    pub fn snapshot(&mut self, tree: &Arc<Tree>) -> Snapshot {
+        let last = self
+            .snapshot
+            .take()
+            .filter(|(revision, _)| *revision == self.revision);
+        let snapshot = last.and_then(|(_, last)| last.under(tree));
+        let snapshot = snapshot.unwrap_or_else(|| {
+            Snapshot::new(Arc::clone(tree), self.entries.values().rev().cloned())
+        });
+        self.snapshot.insert((self.revision, snapshot)).1.clone()
+    }
+
     /// Takes in what any process has stored since the last time.
     pub fn catch_up(&mut self, db: &Connection) -> Result<(), StoreError> {
         let mut changes = db.prepare_cached(
@@ -111,8 +128,7 @@ impl Links {
     ) -> Result<(), StoreError> {
         let old = self.entries.remove(&id);
         let both = old.as_ref().zip(new.as_ref());
-        let mut has_other_words =
-            both.is_none_or(|(old, new)| !old.searched_fields().eq(new.searched_fields()));
+        let mut has_other_words = both.is_none_or(|(old, new)| old.folded != new.folded);
         if old.is_some() && both.is_none_or(|(old, new)| !old.has_same_text_as(new)) {
             has_other_words |= execute(db, "DELETE FROM texts WHERE link_id = ?", id)? > 0;
         }

@@ -1,7 +1,6 @@
 //! What is kept on disk.
 
-#![allow(dead_code, unused_imports, reason = "the history will use it")]
-
+mod cached;
 mod copy;
 mod document;
 mod error;
@@ -11,6 +10,7 @@ mod index_reader;
 mod links;
 mod lock;
 mod replica;
+mod typos;
 
 pub(crate) use self::{
     copy::LibraryCopy,
@@ -21,5 +21,8 @@ pub(crate) use self::{
     index_reader::{IndexReader, Occurrence, Pattern},
     links::Fetched,
     lock::{Lock, LockGuard},
-    replica::{HighlightState, Listing, PAGE_BREAK, Replica, StoredHighlight, Text},
+    replica::{HighlightStates, Listing, PAGE_BREAK, Replica, StoredHighlight, Text},
+    typos::Typos,
 };
+#[cfg(test)]
+pub(crate) use replica::HighlightState;

@@ -1,6 +1,6 @@
 //! The SQLite file with the links, their texts and their highlights. Every call may block.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::cached::Cached;
 use super::error::StoreError;
 use super::folder::Folder;
 use super::links::{self, Fetched, Links, execute, note_other_words, select};
@@ -29,6 +30,8 @@ type Result<T> = std::result::Result<T, StoreError>;
 pub(crate) struct Replica {
     folder: Folder,
     state: Mutex<(Connection, Links)>,
+    text_sources: Cached<foldhash::HashMap<LinkId, TextSource>>,
+    highlight_states: Cached<HighlightStates>,
 }
 
 /// The last reading of all links.
@@ -62,6 +65,9 @@ pub(crate) struct HighlightState {
     pub has_any: bool,
 }
 
+/// The links whose highlights have been read.
+pub(crate) type HighlightStates = foldhash::HashMap<LinkId, HighlightState>;
+
 /// The links whose words have changed, or that are gone.
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
@@ -82,7 +88,12 @@ impl Replica {
             transaction.commit()?;
         }
         let state = Mutex::new((db, Links::default()));
-        Ok(Self { folder, state })
+        Ok(Self {
+            folder,
+            state,
+            text_sources: Cached::default(),
+            highlight_states: Cached::default(),
+        })
     }
 
     /// The copy's folder, unless it is in memory. All that is in it is thrown away with it.
@@ -99,7 +110,15 @@ impl Replica {
         read(&self.state.lock().0)
     }
 
-    fn read_links<T>(&self, read: impl FnOnce(&Links) -> T) -> Result<T> {
+    fn read_cached<T>(
+        &self,
+        cache: &Cached<T>,
+        read: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.read(|db| cache.get(db, read))
+    }
+
+    fn read_links<T>(&self, read: impl FnOnce(&mut Links) -> T) -> Result<T> {
         let (db, links) = &mut *self.state.lock();
         links.catch_up(db)?;
         Ok(read(links))
@@ -147,9 +166,7 @@ impl Replica {
 
     /// The links in the collections of `tree`.
     pub fn snapshot(&self, tree: &Arc<Tree>) -> Result<Snapshot> {
-        self.read_links(|links| {
-            Snapshot::new(Arc::clone(tree), links.entries.values().rev().cloned())
-        })
+        self.read_links(|links| links.snapshot(tree))
     }
 
     /// One link, unless it is gone.
@@ -241,8 +258,8 @@ impl Replica {
     }
 
     /// The links whose text has been read, and what each turned out to have.
-    pub fn text_sources(&self) -> Result<foldhash::HashMap<LinkId, TextSource>> {
-        self.read(|db| {
+    pub fn text_sources(&self) -> Result<Arc<foldhash::HashMap<LinkId, TextSource>>> {
+        self.read_cached(&self.text_sources, |db| {
             let mut rows =
                 db.prepare_cached("SELECT link_id, kind FROM texts INDEXED BY texts_by_kind")?;
             let sources = rows.query_map([], |row| {
@@ -294,8 +311,8 @@ impl Replica {
     }
 
     /// The links whose highlights have been read since we last changed them.
-    pub fn highlight_states(&self) -> Result<HashMap<LinkId, HighlightState>> {
-        self.read(|db| {
+    pub fn highlight_states(&self) -> Result<Arc<HighlightStates>> {
+        self.read_cached(&self.highlight_states, |db| {
             let mut rows = db.prepare_cached(
                 "SELECT link_id, read_at, list NOT NULL FROM highlights WHERE read_at > 0",
             )?;

@@ -75,9 +75,11 @@ impl Copies {
             match attempt().await {
                 Ok(outcome) => return Ok(outcome),
                 Err(Failure::Call(error)) => return Err(error),
-                Err(Failure::Store(error)) if attempts == MOST_ATTEMPTS => {
+                Err(Failure::Store(error))
+                    if attempts == MOST_ATTEMPTS || matches!(error, StoreError::Busy) =>
+                {
                     return Err(ToolError::new(format!(
-                        "This server's copy of the library {error}. Restart the server."
+                        "This server's copy of the library {error}. Try again."
                     )));
                 }
                 Err(Failure::Store(error)) => {

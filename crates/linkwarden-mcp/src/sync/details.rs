@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use mcp_kit::Call;
 use tokio::task::JoinHandle;
 
-use super::job::{Failure, REQUESTS_AT_ONCE, on_copy};
+use super::job::{Failure, REQUESTS_AT_ONCE, Tolerance, on_copy};
 use crate::api::{Api, Link, LinkId, if_found};
 use crate::library::entry::{Entry, TextSource};
 use crate::library::snapshot::Snapshot;
@@ -81,6 +81,7 @@ pub(super) struct DetailReader {
     pub wanted: Arc<[LinkId]>,
     /// The text that has been stored since indexing was last started.
     pub unindexed_bytes: AtomicUsize,
+    pub tolerance: Tolerance,
 }
 
 impl DetailReader {
@@ -140,15 +141,15 @@ impl DetailReader {
     /// Stores the page after `cursor` and gives its ids, or `None` if no route has such pages.
     async fn read_page(&self, cursor: Option<LinkId>) -> Result<Option<Vec<LinkId>>, Failure> {
         let began = Timestamp::now();
-        let page = match self.detail {
-            Detail::Archives => self.api.link_window(cursor).await.map(Some),
-            Detail::Text => self.api.article_window(cursor).await,
+        let page = || async {
+            match self.detail {
+                Detail::Archives => self.api.link_window(cursor).await.map(Some),
+                Detail::Text => self.api.article_window(cursor).await,
+            }
         };
-        let links = match page {
-            // Its links are then read one by one, and only the outsized one is lost.
-            Err(error) if error.is_too_large() => Vec::new(),
-            Ok(None) => return Ok(None),
-            page => page?.unwrap_or_default(),
+        // The links of a page that fails are read one by one, and only the odd one is lost.
+        let Some(links) = self.tolerance.read(page).await?.unwrap_or(Some(Vec::new())) else {
+            return Ok(None);
         };
         let ids = links.iter().map(|link| link.id).collect();
         self.store(began, links, Vec::new()).await?;
@@ -157,8 +158,16 @@ impl DetailReader {
 
     async fn read_link(&self, id: LinkId) -> Result<(), Failure> {
         let began = Timestamp::now();
-        match if_found(self.api.link(id).await) {
-            Err(error) if error.is_too_large() => {
+        let link = || async {
+            match if_found(self.api.link(id).await) {
+                Err(error) if error.is_too_large() => Ok(Err(error)),
+                link => link.map(Ok),
+            }
+        };
+        match self.tolerance.read(link).await? {
+            Some(Ok(link)) => self.store(began, Vec::from_iter(link), vec![id]).await,
+            // It counts as having no text, so that it is not fetched for every search.
+            Some(Err(_too_large)) => {
                 on_copy(&self.copy, move |copy| {
                     let link = copy.replica.link(id)?;
                     copy.replica
@@ -166,7 +175,7 @@ impl DetailReader {
                 })
                 .await
             }
-            link => self.store(began, Vec::from_iter(link?), vec![id]).await,
+            None => Ok(()),
         }
     }
 

@@ -3,7 +3,6 @@
 //! So each link's are read once, and after that a few links are read again in every 30 seconds:
 //! half of them those most likely to have new ones, and half those that were read longest ago.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
@@ -12,14 +11,12 @@ use jiff::Timestamp;
 use mcp_kit::Call;
 
 use super::coverage::{FRESH, is_recent};
-use super::job::{Failure, REQUESTS_AT_ONCE, on_copy};
+use super::job::{Failure, REQUESTS_AT_ONCE, Tolerance, on_copy};
 use crate::api::{Api, ApiError, LinkId};
-use crate::store::{HighlightState, LibraryCopy, StoredHighlight};
-
-pub(super) type States = HashMap<LinkId, HighlightState>;
+use crate::store::{HighlightStates, LibraryCopy, StoredHighlight};
 
 /// Those of `wanted`, newest first, to read now: all unread ones, and up to `refreshes` others.
-pub(super) fn due(wanted: &[LinkId], states: &States, refreshes: usize) -> Vec<LinkId> {
+pub(super) fn due(wanted: &[LinkId], states: &HighlightStates, refreshes: usize) -> Vec<LinkId> {
     let now = Timestamp::now();
     let (mut due, mut stale, mut fresh) = (Vec::new(), Vec::new(), 0);
     for &id in wanted {
@@ -58,13 +55,17 @@ pub(super) async fn read(
     call: Call,
 ) -> Result<(), Failure> {
     let ids = on_copy(&copy, move |copy| {
-        Ok(due(&wanted, &copy.replica.highlight_states()?, refreshes))
+        Ok(due(&wanted, &*copy.replica.highlight_states()?, refreshes))
     })
     .await?;
     let (api, copy, total) = (&api, &copy, ids.len());
+    let tolerance = &Tolerance::default();
     let readings = stream::iter(ids).map(|id| async move {
-        let list = read_one(api, id).await?;
-        on_copy(copy, move |copy| copy.replica.put_highlights(&[list])).await
+        let list = tolerance.read(|| read_one(api, id)).await?;
+        on_copy(copy, move |copy| {
+            copy.replica.put_highlights(list.as_slice())
+        })
+        .await
     });
     let (mut readings, mut done) = (readings.buffer_unordered(REQUESTS_AT_ONCE + 1), 0);
     while readings.next().await.transpose()?.is_some() {
@@ -101,6 +102,7 @@ mod tests {
     use jiff::SignedDuration;
 
     use super::*;
+    use crate::store::HighlightState;
 
     #[test]
     fn a_few_likely_and_a_few_neglected_links_are_read_again() {
@@ -115,7 +117,8 @@ mod tests {
                 },
             )
         };
-        let mut states: States = (1..=8).map(|id| state(id, 1_000 - i64::from(id))).collect();
+        let mut states: HighlightStates =
+            (1..=8).map(|id| state(id, 1_000 - i64::from(id))).collect();
         assert_eq!(due(&wanted, &states, 4), [9, 5, 8, 1, 2].map(LinkId));
 
         states.extend([9, 5, 8, 1, 2].map(|id| state(id, 1)));

@@ -1,6 +1,7 @@
 //! Long work that one call starts and waits for, and that may outlast it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use mcp_kit::{Call, Surface, ToolError, offload, scaled};
@@ -14,6 +15,7 @@ use crate::store::{LibraryCopy, Lock, StoreError};
 pub(super) const REQUESTS_AT_ONCE: usize = 4;
 /// Clients commonly give up on a call after 30 seconds.
 pub(super) const PATIENCE: Duration = Duration::from_secs(25);
+const QUERY_TIME: Duration = Duration::from_secs(4);
 
 /// Why a sync or a query failed.
 #[derive(Debug)]
@@ -66,6 +68,15 @@ impl<'a> Waiting<'a> {
         Self { call, deadline }
     }
 
+    /// The same, with a little time for the query if the sync has used it all.
+    pub fn for_the_query(self) -> Self {
+        let at_least = Instant::now() + QUERY_TIME;
+        Self {
+            deadline: self.deadline.map(|deadline| deadline.max(at_least)),
+            ..self
+        }
+    }
+
     /// What `work` gives, or `None` if time runs out first.
     pub async fn until_deadline<T>(
         self,
@@ -111,6 +122,34 @@ impl<'a> Waiting<'a> {
                 Ok(None)
             }
         }
+    }
+}
+
+/// Lets one job pass over the few links on which Linkwarden fails, so that they spoil no others.
+#[derive(Default)]
+pub(super) struct Tolerance(AtomicUsize);
+
+impl Tolerance {
+    /// More failures than this are not the links' fault.
+    const MOST_FAILURES: usize = 20;
+
+    /// What `request` gives, or `None` if Linkwarden breaks off twice or sends too much.
+    pub async fn read<T, Request>(
+        &self,
+        request: impl Fn() -> Request,
+    ) -> Result<Option<T>, ApiError>
+    where
+        Request: Future<Output = Result<T, ApiError>>,
+    {
+        for _ in 0..2 {
+            match request().await {
+                Err(ApiError::Internal(_))
+                    if self.0.fetch_add(1, Ordering::Relaxed) < Self::MOST_FAILURES => {}
+                Err(error) if error.is_too_large() => break,
+                outcome => return outcome.map(Some),
+            }
+        }
+        Ok(None)
     }
 }
 

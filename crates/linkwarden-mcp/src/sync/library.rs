@@ -1,17 +1,17 @@
 //! Reading is two steps: sync what the query needs, then evaluate it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use mcp_kit::{Call, Check, Surface, ToolError, offload};
 
 use super::copies::{Contents, Copies};
-use super::coverage::{Coverage, to_the_second};
-use super::details::{Detail, DetailReader};
-use super::job::{Failure, REQUESTS_AT_ONCE, Waiting, on_copy};
-use super::links::{Current, LinkSync};
+use super::coverage::Coverage;
+use super::duplicates;
+use super::fill::{Archives, Filler, Search};
+use super::job::{REQUESTS_AT_ONCE, Waiting, on_copy};
+use super::links::LinkSync;
 use super::tags::TagReader;
-use super::{duplicates, highlights};
 use crate::api::{Api, Link, LinkId};
 use crate::library::duplicates::UrlKey;
 use crate::library::entry::Entry;
@@ -19,17 +19,10 @@ use crate::library::snapshot::Snapshot;
 use crate::library::tree::Tree;
 use crate::meaning::Meaning;
 use crate::reading::Reader;
-use crate::search::matching::{candidates, certain_matches, matches, may_match};
+use crate::search::matching::{matches, may_match};
 use crate::search::query::Query;
 use crate::search::view::View;
-use crate::store::{DataDir, Field, StoreError};
-
-/// How many links' highlights are read again in 30 seconds: for `is:highlighted`, and for a search
-/// of articles, to which they add only their comments.
-const REFRESHES_IF_ASKED: usize = 200;
-const REFRESHES_OTHERWISE: usize = 24;
-/// A search of articles does not wait for the highlights of more links than this.
-const MOST_HIGHLIGHTS_AWAITED: usize = 2_000;
+use crate::store::{DataDir, StoreError};
 
 /// The account's library, by way of the store.
 pub(crate) struct Library {
@@ -37,35 +30,6 @@ pub(crate) struct Library {
     reader: Arc<Reader>,
     meaning: Option<Arc<Meaning>>,
     pub tags: TagReader,
-}
-
-/// Whether the links that are found must come with their archive state, which is slow to read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Archives {
-    /// Only as far as the query depends on it.
-    IfAsked,
-    /// For every link found.
-    Always,
-}
-
-/// What to find.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Search<'a> {
-    pub query: &'a Query,
-    pub archives: Archives,
-    /// Whether words may match in articles, PDFs and highlights too.
-    pub in_content: bool,
-}
-
-impl<'a> Search<'a> {
-    /// Every link that matches `query`.
-    pub(crate) fn all(query: &'a Query, archives: Archives) -> Self {
-        Self {
-            query,
-            archives,
-            in_content: false,
-        }
-    }
 }
 
 /// The links that match a [`Search`].
@@ -124,9 +88,13 @@ impl Library {
             // Titles can be embedded while articles are fetched.
             meaning.inspect(|meaning| meaning.follow(&replica));
             let (texts, highlights) = match current.coverage.incomplete {
-                None => self.fill(&mut current, search, waiting).await?,
+                None => {
+                    self.filler(waiting)
+                        .for_search(&mut current, search)
+                        .await?
+                }
                 // The stored texts may be those of links that have changed.
-                Some(_) => (&[][..], HashMap::new()),
+                Some(_) => (&[][..], Arc::default()),
             };
             meaning.inspect(|meaning| meaning.follow(&replica));
             let (answer, meaning) = (Arc::clone(answer), meaning.cloned());
@@ -135,7 +103,13 @@ impl Library {
                 (view.texts, view.highlights, view.meaning) = (texts, highlights, meaning);
                 answer(&view, current.coverage)
             };
-            Ok(offload(usize::MAX, query).await?)
+            let answered = waiting
+                .for_the_query()
+                .until_deadline(offload(usize::MAX, query))
+                .await?;
+            let is_indexing =
+                "The index is still being brought up to date. Call again; that goes on meanwhile.";
+            Ok(answered.ok_or_else(|| ToolError::new(is_indexing))??)
         };
         self.links.copies.retrying(attempt).await
     }
@@ -148,7 +122,9 @@ impl Library {
             ));
         }
         let query = search.query.clone();
-        let found = move |view: &View, coverage| {
+        let found = move |view: &View, mut coverage: Coverage| {
+            // A selection has no room for doubt.
+            coverage.incomplete = coverage.incomplete.or(coverage.notes.pop());
             let links = matches(&query, view)?.into_iter().cloned().collect();
             Ok(Found {
                 searched: view.library.clone(),
@@ -160,12 +136,7 @@ impl Library {
     }
 
     /// All links that match a query's text, highest id first, or an error if time runs out.
-    pub async fn matching(
-        &self,
-        _: &Api,
-        query: &str,
-        call: &Call,
-    ) -> Result<Vec<Arc<Entry>>, ToolError> {
+    pub async fn matching(&self, query: &str, call: &Call) -> Result<Vec<Arc<Entry>>, ToolError> {
         let query = Query::parse(query)?;
         if query.is_empty() {
             return Err(ToolError::argument(
@@ -184,7 +155,6 @@ impl Library {
     /// The first saved link for each of `keys` that has one, even if it was saved a moment ago.
     pub async fn saved_duplicates(
         &self,
-        _: &Api,
         keys: &[UrlKey],
         call: &Call,
     ) -> Result<HashMap<UrlKey, Arc<Entry>>, ToolError> {
@@ -196,7 +166,7 @@ impl Library {
 
     /// Makes a write show in the next call of any process. Await it once the write has ended,
     /// however it ended. New links and changes to collections need none: every call looks for those.
-    pub async fn changed(&self, _: &Api, touched: Touched) {
+    pub async fn changed(&self, touched: Touched) {
         self.tags.forget();
         if matches!(&touched, Touched::Links(ids) if ids.is_empty())
             || matches!(&touched, Touched::Tags(ids) if ids.is_empty())
@@ -224,16 +194,16 @@ impl Library {
     pub async fn sync(&self, with_highlights: bool, call: &Call) -> Result<Vec<String>, ToolError> {
         let waiting = Waiting::new(call);
         let attempt = || async move {
+            on_copy(&self.links.copies.get().await?, |copy| {
+                copy.replica.expire_listing()
+            })
+            .await?;
             let mut current = self.links.current(waiting).await?;
-            let all = ids(current.library.links.iter());
-            self.fill_detail(&mut current, Detail::Text, &all, waiting)
+            self.filler(waiting)
+                .everything(&mut current, with_highlights)
                 .await?;
-            self.fill_detail(&mut current, Detail::Archives, &all, waiting)
-                .await?;
-            if with_highlights {
-                self.fill_highlights(&mut current, all, usize::MAX, waiting)
-                    .await?;
-            }
+            // All that may have taken so long that the next search would list the links again.
+            self.links.current(waiting).await?;
             call.progress(0, None, "Indexing");
             on_copy(&current.copy, |copy| copy.index.catch_up()).await?;
             if let Some(meaning) = &self.meaning {
@@ -261,178 +231,19 @@ impl Library {
         self.links.copies.retrying(attempt).await.ok()
     }
 
+    fn filler<'a>(&'a self, waiting: Waiting<'a>) -> Filler<'a> {
+        Filler {
+            api: &self.links.api,
+            reader: &self.reader,
+            waiting,
+        }
+    }
+
     /// What the store holds, without a sync.
     pub async fn contents(&self) -> Result<Contents, ToolError> {
         let attempt = || async { on_copy(&self.links.copies.get().await?, Contents::of).await };
         self.links.copies.retrying(attempt).await
     }
-
-    /// Reads what the links that can match still lack. Gives the texts in which words may match,
-    /// and what is known of highlights.
-    async fn fill(
-        &self,
-        current: &mut Current,
-        search: Search<'_>,
-        waiting: Waiting<'_>,
-    ) -> Result<(&'static [Field], highlights::States), Failure> {
-        let Search {
-            query, archives, ..
-        } = search;
-        let in_content = search.in_content && (query.has_terms() || query.like().is_some());
-        let asks_for_highlights = query.asks_for_highlights();
-        let in_texts = in_content || asks_for_highlights;
-        let wanted = |current: &Current| ids(candidates(query, &current.library, in_texts));
-
-        if in_content {
-            let wanted = wanted(current)
-                .iter()
-                .copied()
-                .chain(query.like())
-                .collect();
-            self.fill_detail(current, Detail::Text, &wanted, waiting)
-                .await?;
-        }
-        if archives == Archives::Always || query.may_need_archives() {
-            let mut undecided = wanted(current).to_vec();
-            if archives == Archives::IfAsked {
-                let decided: HashSet<_> = certain_matches(query, &current.library)
-                    .iter()
-                    .map(|link| link.id)
-                    .collect();
-                undecided.retain(|id| !decided.contains(id));
-            }
-            self.fill_detail(current, Detail::Archives, &undecided.into(), waiting)
-                .await?;
-        }
-        let mut states = HashMap::new();
-        if asks_for_highlights || (in_content && query.has_terms()) {
-            let refreshes = if asks_for_highlights {
-                REFRESHES_IF_ASKED
-            } else {
-                REFRESHES_OTHERWISE
-            };
-            states = self
-                .fill_highlights(current, wanted(current), refreshes, waiting)
-                .await?;
-        }
-        let texts: &[Field] = match (in_content, asks_for_highlights) {
-            (true, _) => &[Field::Text, Field::Highlights],
-            (false, true) => &[Field::Highlights],
-            (false, false) => &[],
-        };
-        Ok((texts, states))
-    }
-
-    async fn fill_detail(
-        &self,
-        current: &mut Current,
-        detail: Detail,
-        wanted: &Arc<[LinkId]>,
-        waiting: Waiting<'_>,
-    ) -> Result<(), Failure> {
-        if count_lacking(current, detail, wanted).await? == 0 {
-            return Ok(());
-        }
-        let reader = DetailReader {
-            detail,
-            api: self.links.api.clone(),
-            reader: Arc::clone(&self.reader),
-            copy: Arc::clone(&current.copy),
-            call: waiting.call.clone(),
-            tree: Arc::clone(&current.library.tree),
-            page_size: current.page_size,
-            wanted: Arc::clone(wanted),
-            unindexed_bytes: 0.into(),
-        };
-        let has_ended = waiting
-            .run(&current.copy.details_lock, reader.read())
-            .await?
-            .is_some();
-        let left = count_lacking(current, detail, wanted).await?;
-        let what = if detail == Detail::Text {
-            "the text of"
-        } else {
-            "the archive state of"
-        };
-        if !has_ended {
-            current
-                .coverage
-                .fall_short(&format!("reading {what}"), left, wanted.len());
-        } else if left > 0 {
-            current.coverage.notes.push(format!(
-                "Reading {what} {left} links failed, and will be tried again."
-            ));
-        }
-        Ok(())
-    }
-
-    async fn fill_highlights(
-        &self,
-        current: &mut Current,
-        wanted: Arc<[LinkId]>,
-        refreshes: usize,
-        waiting: Waiting<'_>,
-    ) -> Result<highlights::States, Failure> {
-        let Current { copy, coverage, .. } = current;
-        let mut states = on_copy(copy, |copy| copy.replica.highlight_states()).await?;
-        let due = highlights::due(&wanted, &states, refreshes).len();
-        let is_awaited = refreshes > REFRESHES_OTHERWISE
-            || due <= MOST_HIGHLIGHTS_AWAITED
-            || waiting.call.surface() == Surface::CommandLine;
-        let job = highlights::read(
-            self.links.api.clone(),
-            Arc::clone(copy),
-            Arc::clone(&wanted),
-            refreshes,
-            waiting.call.clone(),
-        );
-        let mut has_ended = true;
-        if due > 0 && is_awaited {
-            has_ended = waiting.run(&copy.highlights_lock, job).await?.is_some();
-            states = on_copy(copy, |copy| copy.replica.highlight_states()).await?;
-        } else if due > 0
-            && let Some(turn) = copy
-                .highlights_lock
-                .try_acquire()
-                .map_err(StoreError::from)?
-        {
-            // If it fails, the next such search starts it again.
-            tokio::spawn(async move { (job.await.is_ok(), drop(turn)) });
-        }
-
-        let known: Vec<_> = wanted.iter().filter_map(|id| states.get(id)).collect();
-        let left = wanted.len() - known.len();
-        if !has_ended {
-            coverage.fall_short("reading the highlights of", left, wanted.len());
-        } else if left > 0 {
-            coverage.notes.push(format!("The highlights of {left} links are still being read, so their comments were not searched."));
-        }
-        coverage.highlights_as_of = known
-            .iter()
-            .map(|state| state.read_at)
-            .min()
-            .map(to_the_second);
-        Ok(states)
-    }
-}
-
-/// How many of `wanted` lack `detail`. It also takes in what has been stored meanwhile.
-async fn count_lacking(
-    current: &mut Current,
-    detail: Detail,
-    wanted: &Arc<[LinkId]>,
-) -> Result<usize, Failure> {
-    let (tree, wanted) = (Arc::clone(&current.library.tree), Arc::clone(wanted));
-    let (lacking, library) = on_copy(&current.copy, move |copy| {
-        detail.lacking(copy, &tree, &wanted)
-    })
-    .await?;
-    current.library = library;
-    Ok(lacking.len())
-}
-
-fn ids<'a>(links: impl IntoIterator<Item = &'a Arc<Entry>>) -> Arc<[LinkId]> {
-    links.into_iter().map(|link| link.id).collect()
 }
 
 /// Whether a link that was just read still matches a query's text. What its own record cannot

@@ -54,24 +54,34 @@ impl LinkSync {
     pub async fn current(&self, waiting: Waiting<'_>) -> Result<Current, Failure> {
         let arrived = Timestamp::now();
         let mut checked = self.check(waiting).await?;
+        let mut own_listings = 0;
         loop {
             let usable = checked
                 .listing
                 .as_ref()
                 .filter(|listing| checked.agrees && is_usable(listing, arrived));
             if let Some(began) = usable.map(|listing| listing.began) {
-                let mut current = Current::from(checked);
-                current.coverage.as_of =
-                    (!is_recent(began, FRESH, arrived)).then(|| to_the_second(began));
-                return Ok(current);
+                return Ok(Current::new(checked, began, arrived));
             }
-            match self.list(&checked, waiting).await? {
+            let (began, library) = match self.list(&checked, waiting).await? {
                 None => return Ok(self.part(checked)),
-                Some(Listed::ByUs(library)) => return Ok(Checked { library, ..checked }.into()),
-                // A check that a steady writer spoils each time must not keep the call waiting.
-                Some(Listed::ByUsWithDoubts) => return Ok(self.check(waiting).await?.into()),
-                Some(Listed::ByAnother) => checked = self.check(waiting).await?,
-            }
+                Some(Listed::ByUs {
+                    began,
+                    library,
+                    has_doubts,
+                }) if !has_doubts || own_listings > 0 => (began, library),
+                Some(listed) => {
+                    own_listings += usize::from(matches!(listed, Listed::ByUs { .. }));
+                    checked = self.check(waiting).await?;
+                    continue;
+                }
+            };
+            // It began after the call arrived, so a steady writer need not keep the call waiting.
+            return Ok(Current::new(
+                Checked { library, ..checked },
+                began,
+                Timestamp::now(),
+            ));
         }
     }
 
@@ -98,9 +108,10 @@ impl LinkSync {
             let (tree, links) = lister.read().await?;
             on_copy(&copy, move |LibraryCopy { replica, .. }| {
                 replica.put_listing(began, &tree, links)?;
-                Ok(match replica.outdated()?.is_empty() {
-                    true => Listed::ByUs(replica.snapshot(&tree)?),
-                    false => Listed::ByUsWithDoubts,
+                Ok(Listed::ByUs {
+                    began,
+                    library: replica.snapshot(&tree)?,
+                    has_doubts: !replica.outdated()?.is_empty(),
                 })
             })
             .await
@@ -121,7 +132,8 @@ impl LinkSync {
             .cloned()
             .chain(listed.into_iter().flatten());
         checked.library = Snapshot::new(checked.library.tree, links);
-        let mut current = Current::from(checked);
+        let now = Timestamp::now();
+        let mut current = Current::new(checked, now, now);
         let all = current.library.tree.link_count();
         // The listing has not ended, so something is left even if the counts have been reached.
         let left = all.saturating_sub(current.library.links.len()).max(1);
@@ -131,20 +143,28 @@ impl LinkSync {
 }
 
 enum Listed {
-    ByUs(Snapshot),
-    /// Some links were written to meanwhile.
-    ByUsWithDoubts,
+    ByUs {
+        began: Timestamp,
+        library: Snapshot,
+        /// Whether some links were written to meanwhile.
+        has_doubts: bool,
+    },
     /// Another call or process ended a listing while this one waited.
     ByAnother,
 }
 
-impl From<Checked> for Current {
-    fn from(checked: Checked) -> Self {
+impl Current {
+    /// The links of a listing that `began` then, for an answer that is to hold `at` this time.
+    fn new(checked: Checked, began: Timestamp, at: Timestamp) -> Self {
+        let as_of = (!is_recent(began, FRESH, at)).then(|| to_the_second(began));
         Self {
             copy: checked.copy,
             library: checked.library,
             page_size: checked.newest.len(),
-            coverage: Coverage::default(),
+            coverage: Coverage {
+                as_of,
+                ..Coverage::default()
+            },
         }
     }
 }

@@ -119,7 +119,7 @@ async fn tell_copy(session: &Session<'_>, plan: &Plan, outcomes: &[Outcome]) {
     }
     touched.extend([Touched::Links(links), Touched::Tags(tags)]);
     for touched in touched {
-        session.service.library.changed(&session.api, touched).await;
+        session.service.library.changed(touched).await;
     }
 }
 

@@ -76,7 +76,7 @@ impl Session<'_> {
         let keys: Vec<_> = valid().map(|link| link.key.clone()).collect();
         let tag_names: Vec<_> = valid().flat_map(|link| link.tags.clone()).collect();
         let library = &self.service.library;
-        let duplicates = library.saved_duplicates(&self.service.api, &keys, self.call);
+        let duplicates = library.saved_duplicates(&keys, self.call);
         let rest = async { Ok(tokio::try_join!(self.plan(), self.tags_named(&tag_names))?) };
         // The search for many duplicates takes all of a call's requests by itself.
         let (saved, (mut plan, tags)) = match keys.len() {

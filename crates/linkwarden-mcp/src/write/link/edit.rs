@@ -245,11 +245,7 @@ impl Session<'_> {
             chosen.push(match target {
                 Target::Link(id) => vec![*id],
                 Target::Query(query) => {
-                    let matches = self
-                        .service
-                        .library
-                        .matching(&self.api, query, self.call)
-                        .await?;
+                    let matches = self.service.library.matching(query, self.call).await?;
                     matches
                         .iter()
                         .map(|link| link.id)

@@ -287,3 +287,43 @@ async fn an_instance_before_2_13_is_never_asked_for_its_export() -> Result<()> {
     );
     Ok(())
 }
+
+#[tokio::test]
+async fn a_link_that_linkwarden_fails_on_is_named_and_spoils_no_other() -> Result<()> {
+    let notes = Notes::new(
+        5,
+        Options {
+            list_route: false,
+            ..Options::default()
+        },
+    )
+    .await?;
+    let broken = notes.ids[4];
+    let fault = sandbox::Fault::Reply {
+        status: 500,
+        body: "Internal Server Error",
+    };
+    notes.stand_in.wire().inject(
+        When::next()
+            .of(&format!("GET /api/v1/links/{broken}"))
+            .onwards(),
+        fault,
+    );
+
+    let found = search(
+        &notes.client,
+        json!({"query": "almanac", "in_content": true}),
+    )
+    .await;
+    assert_eq!(found["total"], 4);
+    assert!(
+        found["note"]
+            .as_str()
+            .unwrap()
+            .contains(&format!("such as {broken}")),
+        "{found}"
+    );
+    notes.stand_in.wire().heal();
+    assert_eq!(almanacs(&notes.client).await, 5);
+    Ok(())
+}
