@@ -17,7 +17,6 @@ use crate::{
     },
 };
 
-/// Where Linkwarden puts a link that was saved without a collection.
 /// A kind of finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

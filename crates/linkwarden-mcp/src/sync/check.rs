@@ -85,23 +85,48 @@ async fn check(api: &Api, copies: &Copies) -> Result<Checked, Failure> {
                 ..Fetched::some(began, page)
             })?;
         }
-        Ok((replica.snapshot(&tree)?, replica.listing()?))
+        // In this order, or a listing that ends in between would seem not to add up.
+        let listing = replica.listing()?;
+        Ok((replica.snapshot(&tree)?, listing))
     })
     .await?;
 
-    let adds_up = |listing: &Listing| {
-        library
-            .miscounts()
-            .iter()
-            .all(|(id, missing)| listing.miscounts.get(id) == Some(missing))
-    };
-    let agrees = oldest.is_none() || (has_reread_all && listing.as_ref().is_some_and(adds_up));
+    let agrees = oldest.is_none() || (has_reread_all && adds_up(&library, listing.as_ref()));
     Ok(Checked {
         copy,
         library,
         newest,
         listing,
         agrees,
+    })
+}
+
+impl Checked {
+    /// The same check, held against what has been stored since.
+    pub async fn again(self) -> Result<Self, Failure> {
+        let copy = Arc::clone(&self.copy);
+        on_copy(&copy, move |LibraryCopy { replica, .. }| {
+            let listing = replica.listing()?;
+            let library = replica.snapshot(&self.library.tree)?;
+            let agrees = adds_up(&library, listing.as_ref()) && replica.outdated()?.is_empty();
+            Ok(Self {
+                library,
+                listing,
+                agrees,
+                ..self
+            })
+        })
+        .await
+    }
+}
+
+/// Whether the links are as many as the collections say, or differ only as they did when listed.
+fn adds_up(library: &Snapshot, listing: Option<&Listing>) -> bool {
+    listing.is_some_and(|listing| {
+        let miscounts = library.miscounts();
+        miscounts
+            .iter()
+            .all(|(id, missing)| listing.miscounts.get(id) == Some(missing))
     })
 }
 

@@ -72,7 +72,10 @@ impl LinkSync {
                 }) if !has_doubts || own_listings > 0 => (began, library),
                 Some(listed) => {
                     own_listings += usize::from(matches!(listed, Listed::ByUs { .. }));
-                    checked = self.check(waiting).await?;
+                    checked = checked.again().await?;
+                    if !checked.agrees {
+                        checked = self.check(waiting).await?;
+                    }
                     continue;
                 }
             };

@@ -62,7 +62,7 @@ fn the_closest_links_forgive_forms_stop_words_typos_and_missing_spaces() {
         ("websites", 4),
         ("Why happy?", 4),
         ("family hopes", 5),
-        ("grav?", 1),
+        ("gravl?", 1),
     ] {
         let answer = answer(&library, query);
         assert_eq!(

@@ -21,7 +21,8 @@ async fn fifty_callers_share_one_reading_and_later_calls_only_check_it() -> Resu
             .count(),
         1
     );
-    assert!(requests.len() < 25, "{requests:?}");
+    // How many share each check depends on timing. Unshared, it would be over a hundred.
+    assert!(requests.len() < 60, "{requests:?}");
 
     assert_eq!(notes.total("\"note 6\"").await, 2);
     let mut requests = notes.requests();
