@@ -228,7 +228,7 @@ impl Change {
                 (self.kept_files().iter()).any(|file| file.format != FileFormat::Readable)
             }
             Self::Membership(_) => false,
-            _ => true,
+            _ => !self.is_empty(),
         }
     }
 

@@ -49,7 +49,7 @@ type Result<T> = std::result::Result<T, HistoryError>;
 
 /// What one call changed, without its steps.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Entry {
+pub(crate) struct HistoryEntry {
     /// Its `change_id`.
     pub id: u32,
     pub time: Timestamp,
@@ -126,7 +126,7 @@ impl History {
     }
 
     /// Writes down a step that is about to be sent, and its entry if that is new.
-    pub fn add_step(&self, entry: &Entry, changes: &[Change]) -> Result<StepKey> {
+    pub fn add_step(&self, entry: &HistoryEntry, changes: &[Change]) -> Result<StepKey> {
         let json = serde_json::to_string(changes)?;
         let files = || changes.iter().flat_map(Change::kept_files);
         let bytes = files().map(|file| file.bytes).sum::<u64>() + json.len() as u64;
@@ -169,25 +169,19 @@ impl History {
 
     /// Replaces a step's changes by what it is known to have done.
     pub fn confirm_step(&self, key: StepKey, changes: &[Change], new_ids: &NewIds) -> Result<()> {
-        let links = new_ids
-            .links
-            .iter()
-            .map(|(old, new)| ("link", old.0, new.0));
-        let collections =
-            (new_ids.collections.iter()).map(|(old, new)| ("collection", old.0, new.0));
         let mut database = self.database.lock();
         let writing = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
         writing.execute(
             "UPDATE steps SET is_confirmed = 1, changes = ? WHERE id = ?",
             params![serde_json::to_string(changes)?, key.0],
         )?;
-        for renaming in links
-            .chain(collections)
-            .filter(|(_, old, _)| *old < PLACEHOLDER)
-        {
-            writing.execute("INSERT OR REPLACE INTO new_ids VALUES (?, ?, ?)", renaming)?;
-        }
+        insert_new_ids(&writing, new_ids)?;
         Ok(writing.commit()?)
+    }
+
+    /// Has earlier changes follow records to other ids.
+    pub fn add_new_ids(&self, new_ids: &NewIds) -> Result<()> {
+        insert_new_ids(&self.database.lock(), new_ids)
     }
 
     /// Forgets a step that changed nothing.
@@ -215,26 +209,26 @@ impl History {
         self.execute("UPDATE entries SET undone_by = ? WHERE id = ?", [by, entry])
     }
 
-    pub fn entry(&self, id: u32) -> Result<Option<Entry>> {
+    pub fn entry(&self, id: u32) -> Result<Option<HistoryEntry>> {
         Ok(self.entries("id = ?", id, 1)?.pop())
     }
 
     /// The newest entries, newest first.
-    pub fn recent(&self, limit: usize) -> Result<Vec<Entry>> {
+    pub fn recent(&self, limit: usize) -> Result<Vec<HistoryEntry>> {
         self.entries("?", 1, limit)
     }
 
     /// The newest entries that are neither undone nor an undo, newest first.
-    pub fn in_force(&self, limit: usize) -> Result<Vec<Entry>> {
+    pub fn in_force(&self, limit: usize) -> Result<Vec<HistoryEntry>> {
         self.entries("? AND undoes IS NULL AND undone_by IS NULL", 1, limit)
     }
 
     /// The attempts to take an entry back.
-    pub fn undos_of(&self, id: u32) -> Result<Vec<Entry>> {
+    pub fn undos_of(&self, id: u32) -> Result<Vec<HistoryEntry>> {
         self.entries("undoes = ?", id, usize::MAX)
     }
 
-    fn entries(&self, condition: &str, value: u32, limit: usize) -> Result<Vec<Entry>> {
+    fn entries(&self, condition: &str, value: u32, limit: usize) -> Result<Vec<HistoryEntry>> {
         let sql = format!(
             "SELECT id, time, tool, summary, newest_link, undoes, undone_by, is_complete,
                     EXISTS (SELECT 1 FROM steps WHERE entry = entries.id AND is_reversible)
@@ -245,7 +239,7 @@ impl History {
             &sql,
             params![value, oldest_kept(Timestamp::now()), limit],
             |row| {
-                Ok(Entry {
+                Ok(HistoryEntry {
                     id: row.get(0)?,
                     time: Timestamp::from_second(row.get(1)?).unwrap_or_default(),
                     tool: row.get(2)?,
@@ -311,7 +305,8 @@ impl History {
         self.sweep_bin(&HashSet::new(), UNCLAIMED_LIFETIME)
     }
 
-    /// Removes what is too old, and then the oldest until the rest fits. The newest stays.
+    /// Removes what is too old, and then the oldest until the rest fits. The newest stays, and
+    /// so does one whose undo is not finished.
     fn prune(&self, now: Timestamp, most_bytes: u64) -> Result<()> {
         let sql = "SELECT id FROM entries WHERE time < ?";
         self.remove_entries(&self.query(sql, [oldest_kept(now)], |row| row.get(0))?)?;
@@ -320,7 +315,10 @@ impl History {
         }
         let sql = "SELECT id FROM (
                        SELECT id, bytes, sum(bytes) OVER (ORDER BY position DESC) AS total FROM entries
-                   ) WHERE total > ? AND total > bytes";
+                   ) WHERE total > ? AND total > bytes AND id NOT IN (
+                       SELECT undone.id FROM entries AS undone JOIN entries AS undo
+                       ON undo.undoes = undone.id WHERE undone.undone_by IS NULL
+                   )";
         self.remove_entries(&self.query(sql, [most_bytes as i64], |row| row.get(0))?)
     }
 
@@ -366,6 +364,21 @@ impl History {
             .query_map(values, decode)?
             .collect::<rusqlite::Result<_>>()?)
     }
+}
+
+fn insert_new_ids(database: &Connection, new_ids: &NewIds) -> Result<()> {
+    let links = new_ids
+        .links
+        .iter()
+        .map(|(old, new)| ("link", old.0, new.0));
+    let collections = (new_ids.collections.iter()).map(|(old, new)| ("collection", old.0, new.0));
+    for row in links
+        .chain(collections)
+        .filter(|(_, old, _)| *old < PLACEHOLDER)
+    {
+        database.execute("INSERT OR REPLACE INTO new_ids VALUES (?, ?, ?)", row)?;
+    }
+    Ok(())
 }
 
 fn oldest_kept(now: Timestamp) -> i64 {

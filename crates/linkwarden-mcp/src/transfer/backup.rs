@@ -85,10 +85,12 @@ pub async fn write(api: &Api, folder: &Path, call: &Call) -> Result<Report, Tool
             .highlights
             .sort_by_key(|found| (found.start, found.end));
         match files {
-            Ok(files) => record.files = report.note_files(&link, files, earlier),
-            Err(KeepError::Api(error)) if error.is_too_large() || !error.is_outage() => {
-                report.failures.push(format!("Link {}: {error}", link.id));
-                record.files = earlier;
+            Ok((files, failures)) => {
+                let failures = failures
+                    .iter()
+                    .map(|why| format!("Link {}: {why}", link.id));
+                report.failures.extend(failures);
+                record.files = report.note_files(&link, files, earlier);
             }
             Err(error) => return Err(ToolError::new(error.to_string())),
         }
@@ -206,17 +208,24 @@ async fn renew_files(
     link: &Link,
     folder: &Path,
     earlier: &[KeptFile],
-) -> Result<Vec<KeptFile>, KeepError> {
-    let mut files = Vec::new();
+) -> Result<(Vec<KeptFile>, Vec<KeepError>), KeepError> {
+    let (mut files, mut failures) = (Vec::new(), Vec::new());
     for format in FileFormat::stored_for(link) {
         let name = format.file_name(link);
-        match earlier.iter().find(|file| file.name == name) {
-            Some(file) if file.is_in(folder).await => files.push(file.clone()),
-            Some(_) => files.extend(files::fetch(api, link, format, folder).await?),
-            None => files.extend(files::keep_one(api, link, format, folder).await?),
+        let kept = match earlier.iter().find(|file| file.name == name) {
+            Some(file) if file.is_in(folder).await => Ok(Some(file.clone())),
+            Some(_) => files::fetch(api, link, format, folder).await,
+            None => files::keep_one(api, link, format, folder).await,
+        };
+        match kept {
+            Err(error) if error.spares_other_files() => {
+                failures.push(error);
+                files.extend(earlier.iter().find(|file| file.format == format).cloned());
+            }
+            kept => files.extend(kept?),
         }
     }
-    Ok(files)
+    Ok((files, failures))
 }
 
 /// Deletes only what this program has named. What cannot be deleted goes with the next run.

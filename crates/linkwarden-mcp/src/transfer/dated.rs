@@ -168,7 +168,7 @@ fn sure_path(tree: &Tree, id: CollectionId, me: UserId) -> Option<Vec<&str>> {
 }
 
 /// The id above which all links that are made from now on lie.
-pub(super) async fn newest_link(api: &Api) -> Result<LinkId, ApiError> {
+pub async fn newest_link(api: &Api) -> Result<LinkId, ApiError> {
     let page = api.links(LinkFilter::default()).next().await?;
     Ok(page.first().map_or(LinkId(0), |link| link.id))
 }

@@ -143,17 +143,37 @@ pub enum KeepError {
     Disk(#[from] io::Error),
 }
 
+impl KeepError {
+    /// Whether it is about this one file: Linkwarden answers, but will not give it.
+    pub fn spares_other_files(&self) -> bool {
+        matches!(self, Self::Api(error) if error.is_too_large() || !error.is_outage())
+    }
+}
+
 async fn download(api: &Api, link: LinkId, format: FileFormat) -> Result<Option<Bytes>, ApiError> {
     let reply = if_found(api.archive(link, format.parts().0, LARGEST_FILE).await)?;
     Ok(reply.flatten().map(|reply| reply.body))
 }
 
 /// Downloads a link's files into `folder`, but for those that an earlier call left there. A file
-/// that the link lists and Linkwarden no longer has is left out.
+/// that the link lists and Linkwarden does not give is left out.
 pub async fn keep(api: &Api, link: &Link, folder: &Path) -> Result<Vec<KeptFile>, KeepError> {
     let formats = FileFormat::stored_for(link).into_iter();
-    let kept = try_join_all(formats.map(|format| keep_one(api, link, format, folder))).await?;
+    let keep = |format| async move {
+        match keep_one(api, link, format, folder).await {
+            Err(error) if error.spares_other_files() => Ok(None),
+            kept => kept,
+        }
+    };
+    let kept = try_join_all(formats.map(keep)).await?;
     Ok(kept.into_iter().flatten().collect())
+}
+
+/// Whether `kept` lacks a file that the link lists and that could have been put back.
+pub fn lacks_any(link: &Link, kept: &[KeptFile]) -> bool {
+    let is_kept =
+        |format| format == FileFormat::Readable || kept.iter().any(|file| file.format == format);
+    !FileFormat::stored_for(link).into_iter().all(is_kept)
 }
 
 pub(super) async fn keep_one(
@@ -220,9 +240,9 @@ pub async fn restore(
 /// What keeping the files of some links will take.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Forecast {
-    /// How many files the links list.
-    pub files: usize,
-    /// Their size together.
+    /// Whether Linkwarden did not give a file that was asked for.
+    pub lacks_files: bool,
+    /// The size of the links' files together.
     pub bytes: u64,
     /// How long the download takes, four links at a time.
     pub time: Duration,
@@ -240,7 +260,6 @@ pub async fn forecast(api: &Api, links: &[&Link], folder: &Path) -> Result<Forec
         .collect();
     let holders: Vec<_> = links.iter().filter(|link| link.has_files()).collect();
     let mut forecast = Forecast {
-        files: formats.len(),
         is_exact: holders.len() <= SAMPLED_LINKS,
         ..Forecast::default()
     };
@@ -252,7 +271,7 @@ pub async fn forecast(api: &Api, links: &[&Link], folder: &Path) -> Result<Forec
     let sample = holders
         .iter()
         .step_by(holders.len().div_ceil(SAMPLED_LINKS));
-    let measured = try_join_all(sample.map(|link| keep(api, link, folder)));
+    let measured = try_join_all(sample.clone().map(|link| keep(api, link, folder)));
     let limits = async {
         Ok(tokio::try_join!(
             api.upload_limit(),
@@ -260,6 +279,7 @@ pub async fn forecast(api: &Api, links: &[&Link], folder: &Path) -> Result<Forec
         )?)
     };
     let (kept, (limit, takes_html)) = tokio::try_join!(measured, limits)?;
+    forecast.lacks_files = sample.zip(&kept).any(|(link, kept)| lacks_any(link, kept));
     let sizes = || kept.iter().flatten().map(|file| file.bytes);
     let scale = holders.len() as f64 / kept.len() as f64;
     forecast.bytes = (sizes().sum::<u64>() as f64 * scale) as u64;

@@ -6,18 +6,19 @@ use super::plan::{Plan, Role};
 use super::results::{Results, problem_of};
 use super::run::{Done, Outcome, Run};
 use super::session::Session;
+use super::status::Status;
 use super::turn::Turn;
 use super::{apply, revert};
 use crate::api::LinkId;
 use crate::history::change::Change;
-use crate::history::store::{Entry, History, HistoryError};
+use crate::history::store::{History, HistoryEntry, HistoryError};
 use crate::sync::Touched;
 
 /// A plan that destroys nothing, or no more than was approved.
 pub(super) struct Cleared<'a> {
     pub plan: Plan,
     /// `None` if the history cannot be written, and the question has said so where it matters.
-    pub history: Option<(&'a History, Entry)>,
+    pub history: Option<(&'a History, HistoryEntry)>,
     /// No step starts later.
     pub until: Option<Instant>,
 }
@@ -69,7 +70,7 @@ pub(super) async fn execute<'a>(
 /// Ends the entry, and says whether it holds anything.
 fn close(
     history: &History,
-    entry: &Entry,
+    entry: &HistoryEntry,
     plan: &Plan,
     steps: &[Outcome],
 ) -> Result<bool, HistoryError> {
@@ -79,7 +80,10 @@ fn close(
         !problems().any(|problem| problem.status.is_failure()),
     )?;
     // An undo that could be tried again, or that met only conflicts, leaves its change in force.
+    let mut obstacles = plan.items.iter().flat_map(|item| &item.problem);
+    history.add_new_ids(&plan.successors)?;
     let is_finished = !problems().any(|problem| problem.status.is_unfinished())
+        && !obstacles.any(|problem| problem.status == Status::Refused)
         && (has_steps || plan.items.iter().any(|item| item.problem.is_none()));
     if let Some(undone) = plan.undoes.filter(|_| is_finished) {
         history.mark_undone(undone, entry.id)?;

@@ -14,7 +14,7 @@ use super::stake::{Kind, Stake};
 use super::status::{Problem, Status};
 use crate::api::{ArchiveState, Link, LinkId, Record};
 use crate::history::bin::MOST_BYTES_AT_ONCE;
-use crate::history::change::{Change, FilesPair, Pair};
+use crate::history::change::{Change, FilesPair, LinkState, Pair};
 use crate::transfer::files::{self, FileFormat, KeepError};
 
 /// What a caller is told of a link that is queued again.
@@ -71,6 +71,8 @@ impl Plan {
                 "Link {id} has no URL, so its file is the only copy and cannot be archived again."
             )));
         }
+        // By this an undo can tell whether the link still has the URL that the files are of.
+        let unchanged = Change::Link(Pair::edited(id, LinkState::of(link), LinkState::of(link)));
         let role = match right {
             Right::Update => Role::Rearchiving,
             _ => Role::Asked,
@@ -78,7 +80,7 @@ impl Plan {
         Ok(self.push_as(
             role,
             Change::Files(Pair::deleted(id, Vec::new())),
-            Vec::new(),
+            vec![unchanged],
         ))
     }
 
@@ -102,15 +104,14 @@ pub(super) enum Kept {
     Until(usize, usize),
 }
 
-/// `None` if Linkwarden answers, but will not give a file. Such a link must still be deletable.
-pub(super) fn tolerate<T>(kept: Result<T, KeepError>) -> Result<Option<T>, ToolError> {
-    match kept {
-        Err(KeepError::Api(error)) if error.is_too_large() || !error.is_outage() => Ok(None),
-        Err(error) => Err(ToolError::new(format!(
-            "The files could not be kept. {error}"
-        ))),
-        Ok(kept) => Ok(Some(kept)),
-    }
+pub(super) fn not_kept(error: KeepError) -> ToolError {
+    ToolError::new(format!("The files could not be kept. {error}"))
+}
+
+/// Whether a link still has the files that it had when it was `read`. An upload that replaces
+/// another has the same path.
+pub(super) fn are_same(read: &Link, now: &Link) -> bool {
+    read.archives() == now.archives() && (!holds_upload(now) || read.updated_at == now.updated_at)
 }
 
 /// Downloads the files that the plan loses into the bin, and names them in its changes.
@@ -124,21 +125,20 @@ pub(super) async fn keep(
     // Uploads first, since they exist nowhere else.
     links.sort_by_key(|link| !holds_upload(link));
     let total = links.len();
-    let download =
-        |link: Link| async move { (link.id, files::keep(&session.api, &link, bin).await) };
+    let download = |link: Link| async move { (files::keep(&session.api, &link, bin).await, link) };
     let mut downloads = stream::iter(links).map(download).buffered(CONCURRENCY);
     let (mut kept, mut bytes, mut extent) = (HashMap::new(), 0, Kept::All);
-    while let Some((id, files)) = downloads.next().await {
-        let files = tolerate(files)?.unwrap_or_else(|| {
+    while let Some((files, link)) = downloads.next().await {
+        let files = files.map_err(not_kept)?;
+        if files::lacks_any(&link, &files) {
             extent = Kept::Some;
-            Vec::new()
-        });
+        }
         bytes += files.iter().map(|file| file.bytes).sum::<u64>();
         if bytes > MOST_BYTES_AT_ONCE {
             extent = Kept::Some;
             break;
         }
-        kept.insert(id, files);
+        kept.insert(link.id, files);
         session
             .call
             .progress(kept.len(), Some(total), "Keeping files");
@@ -172,7 +172,7 @@ pub(super) async fn delete(run: &Run<'_>, steps: &[Ready]) -> Vec<Outcome> {
     let check = |(ready, id): (&Ready, LinkId)| {
         let (link, read) = (links.get(&id), run.plan.link(id)?);
         let link = link.ok_or_else(|| Problem::not_found(Record::Link(id)))?;
-        match (&link.url, link.archives()) == (&read.url, read.archives()) {
+        match link.url == read.url && are_same(read, link) {
             true => run.record(ready).map(|()| link),
             false => Err(Problem::conflict("URL or saved files")),
         }

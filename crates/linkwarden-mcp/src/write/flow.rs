@@ -23,7 +23,7 @@ use super::session::Session;
 use super::stake::{Shown, Stake, count};
 use super::turn::Approved;
 use super::{assess, promise, question};
-use crate::history::store::{Entry, History, HistoryError};
+use crate::history::store::{History, HistoryEntry, HistoryError};
 use crate::library::duplicates::UrlKey;
 use crate::service::Linkwarden;
 
@@ -70,7 +70,16 @@ impl<T: WriteTool> GuardedTool for Guarded<T> {
         input: T::Input,
         call: &Call,
     ) -> Result<Asking<T>, ToolError> {
-        let paused = service.writes.resume(&call_key::<T>(&input, call));
+        let Linkwarden {
+            api, writes, data, ..
+        } = &**service;
+        let mut paused = writes.resume(&call_key::<T>(&input, call));
+        // An undo of the first part withdraws the approval of the rest.
+        if let Some(id) = paused.as_ref().and_then(|paused| paused.shown.change_id) {
+            let history = writes.history(data, api.identity().await?).await;
+            let undos = history.and_then(|history| history.undos_of(id));
+            paused = paused.filter(|_| undos.is_ok_and(|undos| undos.is_empty()));
+        }
         write::<T>(service, input, paused, call).await
     }
 
@@ -238,14 +247,14 @@ async fn prepare<'a, T: WriteTool>(
             Kept::All | Kept::Some => {}
         }
     }
-    let entry = |id| Entry {
+    let entry = |id| HistoryEntry {
         id,
         time: Timestamp::now(),
         tool: T::SPEC.name().to_owned(),
         summary: question::summary(&stakes),
         newest_link: plan.newest_link,
         undoes: plan.undoes,
-        ..Entry::default()
+        ..HistoryEntry::default()
     };
     let history = history.inspect_err(|error| tracing::warn!("{error}")).ok();
     Ok(Prepared::Cleared(Box::new(Cleared {

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::stake::Stake;
 use super::status::{Problem, Status};
 use crate::api::{Collection, CollectionId, Highlight, Link, LinkId, Record, Tag, TagId, UserId};
-use crate::history::change::{Change, PLACEHOLDER};
+use crate::history::change::{Change, NewIds, PLACEHOLDER};
 use crate::library::fold::caseless;
 use crate::library::tree::Tree;
 
@@ -155,6 +155,8 @@ pub(crate) struct Plan {
     pub remark: Option<String>,
     /// The entry of the history that it takes back.
     pub(super) undoes: Option<u32>,
+    /// Collections that have taken the path of a deleted one, and so take its links in an undo.
+    pub(super) successors: NewIds,
     /// All changes to one link share one step.
     pub(super) link_steps: HashMap<LinkId, StepId>,
     /// The steps that make collections.
@@ -182,6 +184,7 @@ impl Plan {
             note: None,
             remark: None,
             undoes: None,
+            successors: NewIds::default(),
             link_steps: HashMap::new(),
             collection_steps: HashMap::new(),
             new_spellings: HashMap::new(),

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use mcp_kit::{Surface, ToolError, Undo};
 
 use super::assess::is_reversible;
-use super::files::tolerate;
+use super::files::not_kept;
 use super::plan::Plan;
 use super::session::Session;
 use super::stake::{Kind, Stake};
@@ -52,13 +52,16 @@ pub(super) async fn undo(
     let mut time = HIGHLIGHTS_READ * deleted_links.sum();
     if let Some(bin) = history.bin().filter(|_| !losing_files.is_empty()) {
         history.sweep_unclaimed()?;
-        match tolerate(forecast(&session.api, &losing_files, bin).await)? {
-            Some(files) => {
-                time += files.time;
-                sentences.extend(files.losses.into_iter().map(str::to_owned));
-                *loses_files |= files.bytes > MOST_BYTES / 2;
-            }
-            None => *loses_files = true,
+        let files = forecast(&session.api, &losing_files, bin)
+            .await
+            .map_err(not_kept)?;
+        time += files.time;
+        sentences.extend(files.losses.into_iter().map(str::to_owned));
+        *loses_files |= files.lacks_files || files.bytes > MOST_BYTES / 2;
+        if history.size()?.1 + files.bytes > MOST_BYTES {
+            sentences.push(
+                "The bin will be full, so older changes go and can no longer be undone.".to_owned(),
+            );
         }
     } else if !losing_files.is_empty() {
         sentences.push(
@@ -67,8 +70,8 @@ pub(super) async fn undo(
     }
     if *loses_files {
         sentences.push(format!(
-            "Some files may be lost for good: the bin holds {} GB, for which older changes make \
-             room, and takes no file that Linkwarden fails to give.",
+            "Some files may be lost for good: the bin holds {} GB, and takes \
+             no file that Linkwarden fails to give.",
             MOST_BYTES >> 30
         ));
     }

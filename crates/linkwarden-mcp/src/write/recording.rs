@@ -4,15 +4,15 @@ use jiff::Timestamp;
 use mcp_kit::{Call, ToolError};
 
 use super::turn::Turn;
-use crate::api::LinkFilter;
 use crate::history::change::{Change, NewIds};
-use crate::history::store::{Entry, History, StepKey};
+use crate::history::store::{History, HistoryEntry, StepKey};
 use crate::service::Linkwarden;
+use crate::transfer::dated::newest_link;
 
 /// An open entry of the history. It holds the writer's lock until it is dropped.
 pub(crate) struct Recording<'a> {
     history: &'a History,
-    entry: Entry,
+    entry: HistoryEntry,
     _turn: Turn<'a>,
 }
 
@@ -28,16 +28,15 @@ impl<'a> Recording<'a> {
             api, writes, data, ..
         } = service;
         let turn = writes.turn(data, None, call).await?;
-        let mut links = api.links(LinkFilter::default());
-        let (account, newest) = tokio::try_join!(api.identity(), links.next())?;
+        let (account, newest) = tokio::try_join!(api.identity(), newest_link(api))?;
         let history = writes.history(data, account).await?;
-        let entry = Entry {
+        let entry = HistoryEntry {
             id: history.new_id()?,
             time: Timestamp::now(),
             tool: tool.to_owned(),
             summary,
-            newest_link: newest.first().map(|link| link.id),
-            ..Entry::default()
+            newest_link: Some(newest),
+            ..HistoryEntry::default()
         };
         Ok(Self {
             history,

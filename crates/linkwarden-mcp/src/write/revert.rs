@@ -7,13 +7,14 @@ use mcp_kit::shorten;
 
 use super::collection::place::Destination;
 use super::merge::merge;
-use super::plan::{Item, Plan, Right};
+use super::plan::{Item, Plan, Right, Role};
 use super::session::Session;
 use super::stake::title;
 use super::status::{Problem, Status};
 use super::{collection, feed, highlight, tag};
 use crate::api::{ApiError, Feed, HighlightFields, LinkId, Record};
-use crate::history::change::{Change, FilesPair, LinkPair, NewIds, PLACEHOLDER, Pair};
+use crate::history::change::{Change, FilesPair, LinkPair, PLACEHOLDER, Pair};
+use crate::transfer::temporary;
 
 const TITLE_CHARS: usize = 80;
 
@@ -26,9 +27,10 @@ pub(super) async fn plan(
     // What is put back needs its collection, and what is removed must be empty.
     changes.sort_by_cached_key(|change| match change {
         Change::Collection(pair) if change.creates() => {
-            (2, Reverse(plan.tree.lineage(pair.id).count()))
+            (3, Reverse(plan.tree.lineage(pair.id).count()))
         }
         Change::Collection(_) => (0, Reverse(0)),
+        Change::Files(_) => (2, Reverse(0)),
         _ => (1, Reverse(0)),
     });
     let made_links = changes
@@ -40,14 +42,18 @@ pub(super) async fn plan(
         plan,
         feeds,
         readdressed: HashSet::new(),
-        successors: NewIds::default(),
         link_items: HashMap::new(),
     };
     for mut change in changes {
-        revert.successors.update(&mut change);
+        revert.plan.successors.update(&mut change);
         revert.add(&change);
     }
-    Ok(revert.plan)
+    // An import that was killed has left its tag.
+    let mut plan = revert.plan;
+    if let Some(removal) = plan.own_tag(temporary::NAME).map(tag::plan::removal) {
+        plan.push_as(Role::IfUnused, removal, Vec::new());
+    }
+    Ok(plan)
 }
 
 fn made_highlight(change: &Change) -> Option<(LinkId, (i64, i64))> {
@@ -94,6 +100,7 @@ async fn read(session: &Session<'_>, changes: &[Change]) -> Result<(Plan, Vec<Fe
         .copied()
         .filter(|id| id.0 < PLACEHOLDER)
         .collect();
+    names.extend((!doomed.is_empty()).then(|| temporary::NAME.to_owned()));
     let names = Vec::from_iter(names);
     let has_feeds = changes
         .iter()
@@ -145,8 +152,6 @@ struct Revert {
     made_highlights: HashSet<(LinkId, (i64, i64))>,
     /// Links that have got yet another URL since, to which the old page's files do not belong.
     readdressed: HashSet<LinkId>,
-    /// Collections that have taken the path of a deleted one, and so take its links.
-    successors: NewIds,
     /// The place of each link's item, which also stands for its highlights and files.
     link_items: HashMap<LinkId, usize>,
 }
@@ -172,7 +177,7 @@ impl Revert {
             Change::Collection(pair) => (
                 "collection",
                 None,
-                collection::plan::revert(&mut self.plan, &mut self.successors, pair, &mut item),
+                collection::plan::revert(&mut self.plan, pair, &mut item),
             ),
             Change::Feed(pair) => (
                 "feed",
@@ -224,7 +229,8 @@ impl Revert {
         item.name =
             fields.map(|fields| shorten(title(&fields.name, fields.url.as_deref()), TITLE_CHARS));
         match (pair.states(), plan.planned_fields(id).ok()) {
-            ((None, Some(made)), Some(now)) => {
+            ((None, Some(made)), Some(mut now)) => {
+                now.tags.remove(temporary::NAME);
                 let is_ours = |one| {
                     self.made_highlights
                         .contains(&(id, HighlightFields::of(one).range))
@@ -290,7 +296,7 @@ impl Revert {
             return Ok(());
         };
         if self.readdressed.contains(&pair.id) {
-            return Ok(());
+            return Err(Problem::edited_since("URL"));
         }
         let replaced = link.has_files().then(Vec::new);
         item.steps.push(plan.push(upload(replaced)));

@@ -11,11 +11,14 @@ use super::session::Session;
 use super::status::{Problem, Status};
 use crate::api::{Api, ApiError, Link, LinkId};
 use crate::history::change::{Change, LinkPair, NewIds};
-use crate::history::store::{Entry, History, StepKey};
+use crate::history::store::{History, HistoryEntry, StepKey};
 
 /// A read that is older is made again before a write is built from it. Reads that were sent
 /// together come in within this time, so a quick call reads nothing twice.
 const FRESH: Duration = Duration::from_millis(30);
+
+/// As [`FRESH`], for a request that sends no field which it does not change.
+const RECENT: Duration = Duration::from_secs(1);
 
 /// What a step came to.
 pub(super) type Outcome = Result<Done, Problem>;
@@ -64,7 +67,7 @@ pub(super) struct Run<'a> {
     pub api: &'a Api,
     pub plan: &'a Plan,
     /// `None` if nothing can be, or is to be, written down.
-    history: Option<(&'a History, &'a Entry)>,
+    history: Option<(&'a History, &'a HistoryEntry)>,
     stored: Mutex<HashMap<StepId, StepKey>>,
 }
 
@@ -72,7 +75,7 @@ impl<'a> Run<'a> {
     pub fn new(
         session: &'a Session<'a>,
         plan: &'a Plan,
-        history: Option<(&'a History, &'a Entry)>,
+        history: Option<(&'a History, &'a HistoryEntry)>,
     ) -> Self {
         Self {
             session,
@@ -91,6 +94,11 @@ impl<'a> Run<'a> {
     /// Whether what the plan read is still good enough to build a write from.
     pub fn is_fresh(&self) -> bool {
         self.api.has_read_within(FRESH)
+    }
+
+    /// Whether the plan's reads are too old even for a bulk edit, a rename or a merge.
+    pub fn is_long_running(&self) -> bool {
+        self.session.started.elapsed() >= RECENT
     }
 
     /// Those of the links that exist, as they are now.

@@ -12,11 +12,12 @@ use tokio::try_join;
 use super::input::hashtag;
 use super::plan::Plan;
 use super::stake::Shown;
-use crate::api::{Api, ApiError, Highlight, LinkFilter, LinkId, Tag, TagId, TagOrder, if_found};
+use crate::api::{Api, ApiError, Highlight, LinkId, Tag, TagId, TagOrder, if_found};
 use crate::history::store::{History, HistoryError};
 use crate::library::fold::caseless;
 use crate::library::tree::Tree;
 use crate::service::Linkwarden;
+use crate::transfer::dated::newest_link;
 
 /// How many requests a batch has under way. Linkwarden often runs on a small machine.
 pub(super) const CONCURRENCY: usize = 4;
@@ -68,8 +69,7 @@ impl Session<'_> {
 
     /// The highest id among the links that the account can see.
     pub(super) async fn newest_link(&self) -> Result<Option<LinkId>, ApiError> {
-        let newest = self.api.links(LinkFilter::default()).next().await?;
-        Ok(newest.first().map(|link| link.id))
+        newest_link(&self.api).await.map(Some)
     }
 
     /// The account's highlights on each link.

@@ -12,7 +12,7 @@ use super::session::Session;
 use super::stake::{Kind, Stake};
 use crate::api::{Link, LinkFields, LinkFilter};
 use crate::history::change::{Change, LinkState, NewIds, Pair};
-use crate::history::store::{Entry, History, KEPT_DAYS};
+use crate::history::store::{History, HistoryEntry, KEPT_DAYS};
 use crate::transfer::limits::fitted;
 
 /// How many entries that cannot be undone are passed over.
@@ -38,10 +38,8 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
     plan.extra_stakes
         .push(Stake::new(Kind::Undo, Some(entry.id), ""));
     let is_blocked = id.is_none()
-        && plan
-            .items
-            .iter()
-            .all(|item| item.problem.is_some() && item.steps.is_empty());
+        && plan.steps.is_empty()
+        && plan.items.iter().any(|item| item.problem.is_some());
     let way_out = "To take back an earlier change, give its change_id from list_changes.";
     plan.note = passed_over
         .clone()
@@ -50,13 +48,13 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
     Ok(plan)
 }
 
-fn named(history: &History, id: u32) -> Result<Entry, ToolError> {
+fn named(history: &History, id: u32) -> Result<HistoryEntry, ToolError> {
     let refusal = match history.entry(id)? {
         None => format!(
             "is not in the history, which holds this account's changes of the last {KEPT_DAYS} \
              days that were made with this data folder. list_changes gives them."
         ),
-        Some(Entry {
+        Some(HistoryEntry {
             undone_by: Some(by),
             ..
         }) => format!("was taken back already, by change {by}."),
@@ -67,7 +65,7 @@ fn named(history: &History, id: u32) -> Result<Entry, ToolError> {
 }
 
 /// The last change that can be undone, and a sentence on the later ones that cannot.
-fn last(history: &History) -> Result<(Entry, Option<String>), ToolError> {
+fn last(history: &History) -> Result<(HistoryEntry, Option<String>), ToolError> {
     let mut later = Vec::new();
     let mut entries = history.in_force(MOST_PASSED_OVER + 1)?.into_iter();
     let found = entries.find(|entry| {
@@ -95,7 +93,7 @@ fn last(history: &History) -> Result<(Entry, Option<String>), ToolError> {
 async fn settle_doubts(
     session: &Session<'_>,
     history: &History,
-    entry: &Entry,
+    entry: &HistoryEntry,
 ) -> Result<(), ToolError> {
     let lacks_id = |change: &Change| {
         change.creates() && matches!(change, Change::Link(_) | Change::Collection(_))
@@ -168,7 +166,7 @@ async fn settle_doubts(
 /// The links that an entry can have made, newest first.
 async fn links_since(
     session: &Session<'_>,
-    entry: &Entry,
+    entry: &HistoryEntry,
 ) -> Result<Vec<Link>, crate::api::ApiError> {
     let is_new = |link: &Link| {
         Some(link.id) > entry.newest_link

@@ -4,7 +4,7 @@ use futures_util::future::try_join_all;
 use mcp_kit::ToolError;
 
 use crate::api::{Collection, CollectionFields, CollectionId, LinkFilter, Record, check_prefix};
-use crate::history::change::{Change, CollectionPair, FeedState, NewIds, Pair};
+use crate::history::change::{Change, CollectionPair, FeedState, Pair};
 use crate::library::fold::caseless;
 use crate::write::feed::ITEMS_RETURN;
 use crate::write::link::stakes::beside_deletion;
@@ -197,7 +197,7 @@ fn deletion_stakes(plan: &Plan, step: &Step, stake: Stake) -> Vec<Stake> {
 /// Plans the way back from a change, as part of `item`.
 pub(in crate::write) fn revert(
     plan: &mut Plan,
-    successors: &mut NewIds,
+
     pair: &CollectionPair,
     item: &mut Item,
 ) -> Result<(), Problem> {
@@ -232,7 +232,7 @@ pub(in crate::write) fn revert(
                         && is_private(&fields)
                         && is_private(&CollectionFields::of(twin)) =>
                 {
-                    successors.collections.insert(id, twin.id);
+                    plan.successors.collections.insert(id, twin.id);
                     item.note = Some(format!(
                         "Collection {} has its path now, and takes its contents.",
                         twin.id

@@ -62,9 +62,8 @@ impl Plan {
 
 /// Whether a link holds anything that was not written down when the plan read it.
 pub(in crate::write) fn has_changed(plan: &Plan, now: &Link) -> bool {
-    let is_same = |read: &Link| {
-        LinkState::of(read) == LinkState::of(now) && read.archives() == now.archives()
-    };
+    let is_same =
+        |read: &Link| LinkState::of(read) == LinkState::of(now) && files::are_same(read, now);
     !plan.links.get(&now.id).is_some_and(is_same)
 }
 

@@ -1,11 +1,10 @@
 //! Sending edits of links. Linkwarden has no conditional update and overwrites every field, so an
 //! edit is carried over to the link as it is read directly before.
 
-use std::time::Duration;
-
 use super::edit::check_storable;
 use crate::api::{ApiError, BulkEdit, Link, LinkFields, LinkId, Record, UserId, Version};
 use crate::history::change::{Change, LinkPair, LinkState, Pair};
+use crate::write::files;
 use crate::write::merge::{has_landed, merge};
 use crate::write::plan::StepId;
 use crate::write::run::{Done, Outcome, Ready, Run, judge, settle};
@@ -15,8 +14,6 @@ use crate::write::status::{Problem, Status};
 /// Linkwarden reads all links of a bulk edit first and then writes each back whole, so an edit
 /// made elsewhere is at risk for as long as the request takes.
 pub(in crate::write) const LINKS_PER_REQUEST: usize = 8;
-/// A bulk edit sends no field that it does not change, so it can go by an older read.
-const BULK_READ_LIFETIME: Duration = Duration::from_secs(1);
 const BEING_ARCHIVED: &str = "Linkwarden may have been archiving a link while it changed. If \
     get_link_content later gives the old page or no file, call represerve_link.";
 
@@ -44,7 +41,7 @@ pub(in crate::write) async fn send(run: &Run<'_>, ready: &Ready, pair: &LinkPair
         && run
             .plan
             .link(id)
-            .is_ok_and(|read| read.archives() != link.archives())
+            .is_ok_and(|read| !files::are_same(read, &link))
     {
         return Err(Problem::conflict("saved files"));
     }
@@ -178,7 +175,7 @@ pub(in crate::write) fn job_size(links: usize) -> usize {
 /// Those of a job's steps whose links are no longer what the plan read, or cannot be told to be.
 /// They go one by one, so that nobody's move is overridden and an undo has the true state before.
 pub(in crate::write) async fn edited_meanwhile(run: &Run<'_>, steps: &[StepId]) -> Vec<StepId> {
-    if run.session.started.elapsed() < BULK_READ_LIFETIME {
+    if !run.is_long_running() {
         return Vec::new();
     }
     let link_of = |step: &StepId| Some(LinkId(run.plan.steps.get(*step)?.change.id()?));

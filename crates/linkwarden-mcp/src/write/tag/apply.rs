@@ -108,6 +108,23 @@ pub(in crate::write) async fn rename_or_merge(
 ) -> Outcome {
     let after = pair.after.as_ref().ok_or_else(Problem::no_change)?;
     let all = pairs(ready.step.changes());
+    if run.is_long_running() {
+        let now = read(run, &all).await?;
+        let is_same = |pair: &&TagPair| {
+            let Some(before) = &pair.before else {
+                return true;
+            };
+            let known = run
+                .plan
+                .own_tag(&before.name)
+                .map_or(0, |tag| tag.link_count);
+            let tag = now.get(&before.name).filter(|tag| tag.id == pair.id);
+            tag.is_some_and(|tag| pair.after.is_some() || tag.link_count <= known)
+        };
+        if !all.iter().all(is_same) {
+            return Err(Problem::conflict("name or links"));
+        }
+    }
     run.record(ready)?;
     if ready.step.implied.is_empty() {
         let renamed = async {
@@ -134,11 +151,21 @@ pub(in crate::write) async fn rename_or_merge(
     };
     let tag = settle(run.api.merge_tags(&ids, &after.name).await, merged).await?;
     // Linkwarden passes over a source that has just gone, and still reports success.
-    let lacking = links_lacking(run, &tag, after).await.unwrap_or(0);
-    let message =
-        format!("The tags changed meanwhile, and {lacking} of their links lack the merged tag.");
+    let shortfall = match links_lacking(run, &tag, after).await {
+        Ok(0) => None,
+        Ok(lacking) => Some(Problem::new(
+            Status::Conflict,
+            format!(
+                "The tags changed meanwhile, and {lacking} of their links lack the merged tag."
+            ),
+        )),
+        Err(error) => Some(Problem::from(error).becoming(
+            Status::Unknown,
+            "The merge was accepted, but could not be read back.",
+        )),
+    };
     Ok(Done {
-        shortfall: (lacking > 0).then(|| Problem::new(Status::Conflict, message)),
+        shortfall,
         ..done(pair, &tag)
     })
 }

@@ -7,6 +7,7 @@ use crate::history::change::{Change, Pair, TagPair, TagState};
 use crate::library::fold::caseless;
 use crate::library::tags::TagNames;
 use crate::write::input::hashtag;
+use crate::write::link::edit::overlong;
 use crate::write::merge::merge;
 use crate::write::plan::{Item, Plan, Role, Step, StepId};
 use crate::write::stake::{Kind, Stake, count};
@@ -184,9 +185,16 @@ pub(in crate::write) fn stakes(
     if before.settings != TagSettings::default() {
         stakes.push(stake(Kind::LoseTagSettings).covering([before.settings]));
     }
-    if compares_links && before.links.len() < links as usize {
+    let is_overlong = |id: &LinkId| {
+        plan.link(*id)
+            .is_ok_and(|link| overlong(&LinkFields::of(link)).is_some())
+    };
+    if !compares_links || before.links.iter().any(is_overlong) {
+        stakes.push(Stake::loss("Any link whose title or description is over Linkwarden's limit gets its tags back only once that is shortened."));
+    }
+    if !compares_links || before.links.len() < links as usize {
         stakes.push(Stake::loss(
-            "Links in other accounts' collections do not get their tags back.",
+            "Any links in other accounts' collections do not get their tags back.",
         ));
     }
     stakes
@@ -272,7 +280,7 @@ pub(in crate::write) fn revert(
     match left {
         0 => Ok(()),
         _ => Err(Problem::refused(format!(
-            "{} can no longer be edited by this account.",
+            "{} cannot be edited: another account's by now, or with a title or description over the limit.",
             count(left, "link")
         ))),
     }

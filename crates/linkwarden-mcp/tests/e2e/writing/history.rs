@@ -356,6 +356,106 @@ async fn a_file_that_linkwarden_will_not_give_is_named_as_a_loss() -> Result<()>
 }
 
 #[tokio::test]
+async fn one_bad_file_does_not_cost_a_link_its_others() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let id = setup
+        .me
+        .upload("application/pdf", files::pdf("Mine"))
+        .await?;
+    setup.me.upload_to(id, "image/png", files::PNG).await?;
+    let missing = sandbox::Fault::Reply {
+        status: 404,
+        body: "File not found.",
+    };
+    // One file is missing for the question, and again after the yes.
+    for request in [1, 3] {
+        stand_in
+            .wire()
+            .inject(When::nth(request).of("GET /api/v1/archives"), missing);
+    }
+    setup
+        .asked(
+            "delete_link",
+            json!({"link_id": id}),
+            &["may be lost for good"],
+        )
+        .await;
+    stand_in.wire().heal();
+    setup.undo().await;
+    let link = &setup.me.links().await?[0];
+    assert!(link.row["pdf"].is_string() != link.row["image"].is_string());
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_files_of_an_old_page_do_not_go_back_under_another_url() -> Result<()> {
+    let setup = Setup::new().await?;
+    let id = setup.tagged(&[]).await?;
+    setup
+        .me
+        .upload_to(id, "application/pdf", files::pdf("Old"))
+        .await?;
+    setup
+        .asked("represerve_link", json!({"link_id": id}), &[])
+        .await;
+    setup
+        .me
+        .edit_link(id, json!({"url": setup.me.pages().fresh_url()}))
+        .await?;
+    assert_mentions(
+        &setup.refused("undo_change", json!({})).await,
+        &["URL changed since"],
+    );
+    assert_eq!(setup.pdf_of(id).await?, None);
+    Ok(())
+}
+
+#[tokio::test]
+async fn links_go_back_into_the_collection_that_has_taken_a_deleted_ones_path() -> Result<()> {
+    let setup = Setup::new().await?;
+    let id = setup.me.link(NewLink::titled("Link").folder("X")).await?;
+    let old = setup.me.collection("X").await?;
+    setup
+        .unasked(
+            "update_link",
+            json!({"link_id": id, "collection_name": "Y"}),
+        )
+        .await;
+    setup
+        .asked("delete_collection", json!({"collection_id": old}), &[])
+        .await;
+    let new = setup.me.collection("X").await?;
+    setup.unasked("undo_change", json!({})).await;
+    setup.undo().await;
+    assert_eq!(setup.me.read_link(id).await?.collection_id, new);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_tag_goes_back_on_a_link_once_its_title_is_shortened() -> Result<()> {
+    let (_stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup
+        .many(1, |_| NewLink::titled("x".repeat(2400)).tags(["a"]))
+        .await?;
+    let tags = json!({"tag_ids": [setup.me.tag("a").await?.id]});
+    setup
+        .asked("delete_tags", tags, &["once that is shortened"])
+        .await;
+    assert_mentions(
+        &setup
+            .client
+            .approved("undo_change", json!({}))
+            .await
+            .error(),
+        &["over the limit"],
+    );
+    setup.me.edit_link(ids[0], json!({"name": "Short"})).await?;
+    setup.undo().await;
+    assert_eq!(setup.tags_of(ids[0]).await?, ["a"]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_data_folder_that_is_deleted_under_the_server_is_made_anew() -> Result<()> {
     let setup = Setup::new().await?;
     let id = setup.tagged(&[]).await?;
