@@ -7,6 +7,7 @@ use sandbox::rustpad::Restart;
 use tokio::time::{sleep, timeout};
 
 use super::linked::Linked;
+#[cfg(unix)]
 use crate::support::mentions;
 
 const PATIENCE: Duration = Duration::from_secs(10);
