@@ -12,7 +12,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use mcp_kit::{Call, ToolError};
 
 use super::contents::{self, Backup, Contents, FILES, RECORDS};
-use super::disk::{UNFINISHED, private_folder, write_whole};
+use super::disk::{UNFINISHED, write_whole};
 use super::files::{self, FileFormat, KeepError, KeptFile};
 use crate::api::{Api, Link, LinkFields, LinkFilter, TagOrder};
 
@@ -39,7 +39,7 @@ pub async fn write(api: &Api, folder: &Path, call: &Call) -> Result<Report, Tool
         ToolError::new(format!("{} cannot be written: {error}.", folder.display()))
     };
     let account = api.account().await?;
-    private_folder(folder).map_err(unwritable)?;
+    mcp_kit::private_folder(folder.to_owned()).map_err(unwritable)?;
     let lock = File::create(folder.join(".lock")).map_err(unwritable)?;
     // A network drive may have no locks, which is no reason to go without a backup.
     if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {

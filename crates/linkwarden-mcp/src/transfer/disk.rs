@@ -8,19 +8,11 @@ use bytes::Bytes;
 /// The start of the name of a file that is still being written.
 pub(super) const UNFINISHED: &str = ".unfinished-";
 
-/// Makes a folder that only its owner can open, unless it is there.
-pub(super) fn private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
-
 /// Writes a file that only its owner can read, and returns once it is on the disk.
 pub(super) async fn write_whole(folder: &Path, name: &str, content: Bytes) -> io::Result<()> {
     let (path, folder) = (folder.join(name), folder.to_owned());
     let write = move || {
-        private_folder(&folder)?;
+        let folder = mcp_kit::private_folder(folder)?;
         let mut file = tempfile::NamedTempFile::with_prefix_in(UNFINISHED, &folder)?;
         file.write_all(&content)?;
         file.as_file().sync_all()?;
