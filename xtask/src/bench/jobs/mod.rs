@@ -86,10 +86,11 @@ impl Contest<'_> {
             self.options.round_trip,
             "--:|".repeat(8)
         );
+        // First, so that no earlier reading of the highlights is still fresh enough.
+        self.one::<questions::Highlights>().await?;
         self.one::<questions::QuoteArticle>().await?;
         self.one::<questions::QuotePdf>().await?;
         self.one::<questions::TopicsOfYear>().await?;
-        self.one::<questions::Highlights>().await?;
         self.one::<tidying::SaveUrls>().await?;
         self.one::<tidying::Retag>().await?;
         self.one::<tidying::MergeCollections>().await?;
