@@ -51,13 +51,16 @@ impl Conversation {
         }
     }
 
-    /// The record of a call, which is repeated for as long as it says that it is incomplete.
+    /// The record of a call, which is repeated for as long as it says that it is not done.
     pub(super) async fn record(&mut self, tool: &str, arguments: Value) -> Result<Value> {
         const MOST_CALLS: usize = 20;
         for _ in 0..MOST_CALLS {
             let text = self.text(tool, arguments.clone()).await?;
             let record: Value = serde_json::from_str(&text).with_context(|| text.clone())?;
-            if record["incomplete"].is_null() {
+            let is_paused = record["note"]
+                .as_str()
+                .is_some_and(|note| note.contains("call again"));
+            if record["incomplete"].is_null() && !is_paused {
                 return Ok(record);
             }
         }
