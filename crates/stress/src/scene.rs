@@ -36,7 +36,7 @@ pub trait Scene: Sized {
     const CLOCK_SPEED: u32 = 1;
 
     /// A fault that only this service can have.
-    type Mishap: Copy + Debug;
+    type OwnFault: Copy + Debug;
 
     /// The server, with all its tools.
     fn program(&self) -> Program;
@@ -54,10 +54,14 @@ pub trait Scene: Sized {
     fn wire(&self) -> &Wire;
 
     /// The faults to try beside those of HTTP.
-    fn mishaps() -> Vec<(Self::Mishap, Cost)>;
+    fn own_faults() -> Vec<(Self::OwnFault, Cost)>;
 
     /// Switches one on.
-    fn suffer(&self, mishap: Self::Mishap);
+    fn switch_on(&self, fault: Self::OwnFault);
+
+    /// Someone else adds a record of their own while a request of the call waits. The value
+    /// checks afterwards that it is whole, and removes it.
+    async fn write_meanwhile(&self) -> Result<impl Future<Output = Result<()>>>;
 
     /// Switches every fault off.
     fn heal(&self);

@@ -26,8 +26,8 @@ const DEFAULT_CALLS: usize = 1_200;
 pub const LANES: usize = 4;
 /// From the second quarter of a run to the last.
 const MOST_GROWTH_KB: u64 = 8 << 10;
-/// A short run ends while the allocator still gives each new thread an arena.
-const MOST_EARLY_GROWTH_KB: u64 = 48 << 10;
+/// The same in the default run, where it comes to 20 kB a call.
+const MOST_EARLY_GROWTH_KB: u64 = 3 << 10;
 /// Idle pads and kept-alive connections.
 const MOST_IDLE_SOCKETS: usize = 40;
 const SOCKET_PATIENCE: Duration = Duration::from_secs(200);
@@ -69,7 +69,9 @@ pub async fn run<S: Scene>(
     let in_step = Barrier::new(WAYS.len());
     let soak = async |way @ (is_http, era, dialog)| {
         let scene = set_up().await?;
-        let program = scene.program().era(era).dialog(dialog).unchecked();
+        // An arena for each new thread would look like growth.
+        let program = scene.program().env("MALLOC_ARENA_MAX", "1");
+        let program = program.era(era).dialog(dialog).unchecked();
         let (client, at_rest) = if is_http {
             let server = program.serve_http(S::PREFIX).await?;
             let at_rest = server.process.open_descriptors();
@@ -91,7 +93,7 @@ pub async fn run<S: Scene>(
         while session.calls.get() < share {
             let numbers = (memory.len() * LANES..).take(LANES);
             try_join_all(numbers.map(|number| round(&scene, &session, number))).await?;
-            memory.push(process.memory().unwrap_or_default());
+            memory.push(process.private_memory().unwrap_or_default());
             in_step.wait().await;
         }
         let quarters: Vec<_> = memory

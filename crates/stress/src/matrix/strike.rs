@@ -11,7 +11,7 @@ pub(super) const PROXY_SECRET: &str = "gate-k3y-9f2c";
 const LONG_BAN: Fault = Fault::TooManyRequests { retry_after: 3_600 };
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Strike<Mishap> {
+pub(super) enum Strike<OwnFault> {
     /// At the request of this number only.
     Once(usize, Fault),
     /// At that request and all later ones.
@@ -20,28 +20,32 @@ pub(super) enum Strike<Mishap> {
     Echo(usize),
     /// No write is answered or carried out, from the write of this number on, while reads go through.
     WritesHang(usize),
-    Own(Mishap),
+    /// Someone else writes while the request of this number waits.
+    SecondWriter(usize),
+    Own(OwnFault),
     /// Between an earlier call and this one.
     RestartBeforeCall,
     RestartBeforeApproval,
 }
 
-impl<Mishap: Copy> Strike<Mishap> {
+impl<OwnFault: Copy> Strike<OwnFault> {
     /// All that can meet a call which makes these requests.
-    pub(super) fn all<S: Scene<Mishap = Mishap>>(
+    pub(super) fn all<S: Scene<OwnFault = OwnFault>>(
         requests: &[Seen],
         asks: bool,
+        is_write: bool,
     ) -> Vec<(Self, Cost)> {
         let mut all = vec![(Self::RestartBeforeCall, Cost::Quick)];
         all.extend(asks.then_some((Self::RestartBeforeApproval, Cost::Quick)));
         all.extend(
-            S::mishaps()
+            S::own_faults()
                 .into_iter()
-                .map(|(mishap, cost)| (Self::Own(mishap), cost)),
+                .map(|(fault, cost)| (Self::Own(fault), cost)),
         );
         let writes = requests.iter().filter(|request| request.is_write());
         all.extend((1..=writes.count()).map(|write| (Self::WritesHang(write), Cost::Stall)));
         for request in 1..=requests.len() {
+            all.extend(is_write.then_some((Self::SecondWriter(request), Cost::Quick)));
             all.push((Self::Echo(request), Cost::Quick));
             all.push((Self::Once(request, LONG_BAN), Cost::Quick));
             for fault in Fault::ALL {
@@ -53,7 +57,7 @@ impl<Mishap: Copy> Strike<Mishap> {
     }
 
     /// Call this just before the call.
-    pub(super) fn arm(self, scene: &impl Scene<Mishap = Mishap>) {
+    pub(super) fn arm(self, scene: &impl Scene<OwnFault = OwnFault>) {
         let wire = scene.wire();
         match self {
             Self::Once(request, fault) => wire.inject(When::nth(request), fault),
@@ -62,9 +66,9 @@ impl<Mishap: Copy> Strike<Mishap> {
             Self::WritesHang(write) => {
                 wire.inject(When::nth(write).of_writes().onwards(), Fault::NoAnswer)
             }
-            Self::Own(mishap) => scene.suffer(mishap),
+            Self::Own(fault) => scene.switch_on(fault),
             Self::RestartBeforeCall => scene.restart(),
-            Self::RestartBeforeApproval => {}
+            Self::RestartBeforeApproval | Self::SecondWriter(_) => {}
         }
     }
 
@@ -80,7 +84,7 @@ impl<Mishap: Copy> Strike<Mishap> {
         use Fault::*;
         match self {
             Self::Once(_, LONG_BAN) => false,
-            Self::Once(_, TooManyRequests { .. }) => true,
+            Self::Once(_, TooManyRequests { .. }) | Self::SecondWriter(_) => true,
             Self::Once(
                 request,
                 ResetBefore | ResetAfter | BadGateway | BadGatewayAfter | CutOff,

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use harness::{Client, Outcome, Program};
 use rmcp::model::Tool;
-use sandbox::Fault;
+use sandbox::{Fault, When};
 use serde_json::json;
 use tokio::{sync::Semaphore, time::timeout};
 
@@ -56,7 +56,7 @@ pub(super) struct Usage {
 
 pub(super) struct Trial<'a, S: Scene> {
     baseline: &'a Baseline,
-    strike: Strike<S::Mishap>,
+    strike: Strike<S::OwnFault>,
     pub(super) cost: Cost,
 }
 
@@ -69,7 +69,7 @@ impl<S: Scene> fmt::Display for Trial<'_, S> {
 
 impl<'a, S: Scene> Trial<'a, S> {
     pub(super) fn all(baseline: &'a Baseline) -> Vec<Self> {
-        let strikes = Strike::all::<S>(&baseline.requests, baseline.asks);
+        let strikes = Strike::all::<S>(&baseline.requests, baseline.asks, baseline.writes());
         strikes
             .into_iter()
             .map(|(strike, cost)| Self {
@@ -122,12 +122,17 @@ impl<'a, S: Scene> Trial<'a, S> {
             cost == Cost::Stall || matches!(strike.fault(), Some(Fault::TooManyRequests { .. }));
         let turn = (!waits).then_some(turn);
         let start = Instant::now();
-        let outcome = call(&client, &case, || {
+        let calling = call(&client, &case, || {
             if matches!(strike, Strike::RestartBeforeApproval) {
                 scene.restart();
             }
-        })
-        .await?;
+        });
+        let outcome = match strike {
+            Strike::SecondWriter(request) => {
+                beside_a_second_writer(&scene, request, calling).await?
+            }
+            _ => calling.await?,
+        };
         let time = start.elapsed();
         scene.heal();
         drop(turn);
@@ -181,6 +186,25 @@ impl<'a, S: Scene> Trial<'a, S> {
         );
         verdict::check_output(&output, scene.token())
     }
+}
+
+async fn beside_a_second_writer(
+    scene: &impl Scene,
+    request: usize,
+    calling: impl Future<Output = Result<Outcome>>,
+) -> Result<Outcome> {
+    let hold = scene.wire().hold(When::nth(request));
+    let mut calling = std::pin::pin!(calling);
+    tokio::select! {
+        // A call can make do with fewer requests than the baseline.
+        outcome = &mut calling => return outcome,
+        reached = hold.reached() => reached?,
+    }
+    let check = scene.write_meanwhile().await?;
+    hold.release();
+    let outcome = calling.await?;
+    check.await.context("the second writer's record")?;
+    Ok(outcome)
 }
 
 /// The server, with a secret in a proxy's header.

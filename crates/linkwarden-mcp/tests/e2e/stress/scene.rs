@@ -123,7 +123,7 @@ impl Scene for Library {
 
     const CLOCK_SPEED: u32 = 10;
 
-    type Mishap = NoDataFolder;
+    type OwnFault = NoDataFolder;
 
     fn program(&self) -> Program {
         self.program.clone()
@@ -145,14 +145,30 @@ impl Scene for Library {
         self.stand_in.wire()
     }
 
-    fn mishaps() -> Vec<(NoDataFolder, Cost)> {
+    fn own_faults() -> Vec<(NoDataFolder, Cost)> {
         vec![(NoDataFolder, Cost::Quick)]
     }
 
-    fn suffer(&self, _: NoDataFolder) {
+    fn switch_on(&self, _: NoDataFolder) {
         let data = self.program.home().join("data");
         fs::rename(&data, data.with_extension("away")).unwrap();
         fs::write(data, "").unwrap();
+    }
+
+    async fn write_meanwhile(&self) -> Result<impl Future<Output = Result<()>>> {
+        let collection = self.me.new_collection("Theirs", None).await?;
+        let link = NewLink::titled("Theirs")
+            .url(url("theirs"))
+            .collection(collection);
+        let saved = self.me.read_link(self.me.link(link).await?).await?;
+        Ok(async move {
+            let now = self.me.read_link(saved.id).await?;
+            ensure!(now.row == saved.row, "it became {}", now.row);
+            self.me
+                .delete(&format!("/collections/{collection}"))
+                .await
+                .map(drop)
+        })
     }
 
     fn heal(&self) {

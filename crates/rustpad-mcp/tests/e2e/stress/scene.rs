@@ -25,7 +25,7 @@ const FIRST_TEXT: &str = "one";
 pub struct Pads(StandIn, TempDir);
 
 #[derive(Debug, Clone, Copy)]
-pub enum Mishap {
+pub enum OwnFault {
     /// On this many sockets or edits in a row.
     Socket(SocketFault, usize),
     /// The edit's socket drops, and the way back to the log is broken too.
@@ -59,7 +59,7 @@ impl Scene for Pads {
     const DEADLINE: Duration = Duration::from_secs(15);
     const CLOCK_SPEED: u32 = 5;
 
-    type Mishap = Mishap;
+    type OwnFault = OwnFault;
 
     fn program(&self) -> Program {
         program(self.0.url()).env("RUSTPAD_DATA_DIR", self.folders().0.display().to_string())
@@ -119,39 +119,51 @@ impl Scene for Pads {
         self.0.wire()
     }
 
-    fn mishaps() -> Vec<(Mishap, Cost)> {
+    fn own_faults() -> Vec<(OwnFault, Cost)> {
         use SocketFault::*;
-        let mut all = vec![(Mishap::BrokenDataFolder, Cost::Quick)];
+        let mut all = vec![(OwnFault::BrokenDataFolder, Cost::Quick)];
         for fault in SocketFault::ALL {
             let cost = match fault {
                 Silence | StallBeforeEdit | StallAfterEdit => Cost::Stall,
                 EndlessLog | EndlessMessage => Cost::Flood,
                 _ => Cost::Quick,
             };
-            all.extend([1, 10].map(|times| (Mishap::Socket(fault, times), cost)));
+            all.extend([1, 10].map(|times| (OwnFault::Socket(fault, times), cost)));
         }
         for fault in Fault::ALL {
             all.extend(
                 [DropBeforeEdit, DropAfterEdit]
-                    .map(|drop| (Mishap::NoWayBack(drop, fault), Cost::of(fault))),
+                    .map(|drop| (OwnFault::NoWayBack(drop, fault), Cost::of(fault))),
             );
         }
         all
     }
 
-    fn suffer(&self, mishap: Mishap) {
-        match mishap {
-            Mishap::Socket(fault, times) => (0..times).for_each(|_| self.0.fail_socket(fault)),
-            Mishap::BrokenDataFolder => {
+    fn switch_on(&self, fault: OwnFault) {
+        match fault {
+            OwnFault::Socket(fault, times) => (0..times).for_each(|_| self.0.fail_socket(fault)),
+            OwnFault::BrokenDataFolder => {
                 let (kept, aside) = self.folders();
                 fs::rename(&kept, aside).unwrap();
                 fs::write(kept, "").unwrap();
             }
-            Mishap::NoWayBack(drop, fault) => {
+            OwnFault::NoWayBack(drop, fault) => {
                 self.0.fail_socket(drop);
                 self.wire().inject(When::nth(2).onwards(), fault);
             }
         }
+    }
+
+    /// People who type in the same pad are the subject of the `chaos` tests.
+    async fn write_meanwhile(&self) -> Result<impl Future<Output = Result<()>>> {
+        self.0.write("theirs", "Their text").await?;
+        Ok(async {
+            ensure!(
+                self.0.text("theirs").await? == "Their text",
+                "it was changed"
+            );
+            Ok(())
+        })
     }
 
     fn heal(&self) {
