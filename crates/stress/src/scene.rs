@@ -86,6 +86,7 @@ pub struct Case {
     pub(crate) items: &'static [&'static str],
     pub(crate) outlives_restart: bool,
     pub(crate) resumes: bool,
+    pub(crate) cleans_up_twice: bool,
     pub(crate) optional: Option<&'static str>,
 }
 
@@ -99,6 +100,7 @@ impl Case {
             items: &[],
             outlives_restart: true,
             resumes: true,
+            cleans_up_twice: false,
             optional: None,
         }
     }
@@ -126,6 +128,15 @@ impl Case {
     pub fn only_from_the_start(self) -> Self {
         Self {
             resumes: false,
+            ..self
+        }
+    }
+
+    /// For a write that makes temporary records, and deletes them again if a read shows that
+    /// they are still there.
+    pub fn cleans_up_twice(self) -> Self {
+        Self {
+            cleans_up_twice: true,
             ..self
         }
     }

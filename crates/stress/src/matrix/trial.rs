@@ -162,7 +162,8 @@ impl<'a, S: Scene> Trial<'a, S> {
         );
 
         verdict::check_state(baseline, &now)?;
-        let may_repeat = matches!(strike.fault(), Some(Fault::TooManyRequests { .. }));
+        let may_repeat =
+            case.cleans_up_twice || matches!(strike.fault(), Some(Fault::TooManyRequests { .. }));
         verdict::check_requests(&baseline.requests, &sent, may_repeat)?;
         if baseline.writes() {
             verdict::check_write(baseline, outcome, &now)?;

@@ -85,7 +85,9 @@ fn link_writes(library: &Library) -> Vec<Case> {
         .after(load_copy()),
         Case::new("set_link_pinned", json!({"link_id": b, "pinned": true})),
         delete(),
-        Case::new("undo_change", json!({})).after(delete()),
+        Case::new("undo_change", json!({}))
+            .after(delete())
+            .cleans_up_twice(),
         Case::new(
             "bulk_update_links",
             json!({"link_ids": links[..6], "tags": ["rain"]}),
@@ -135,7 +137,9 @@ fn other_writes(library: &Library) -> Vec<Case> {
             json!({"collection_id": work, "description": "Ours", "is_public": true}),
         ),
         delete_home(),
-        Case::new("undo_change", json!({})).after(delete_home()),
+        Case::new("undo_change", json!({}))
+            .after(delete_home())
+            .cleans_up_twice(),
         Case::new(
             "create_tags",
             json!({"names": ["new", "sea"], "archive_as_pdf": true}),
