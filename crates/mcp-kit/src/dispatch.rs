@@ -15,7 +15,7 @@ use crate::{
     Upstream,
     approval::{Answer, CONFIRM_TOKEN, Pending, Person, QUESTION_LIFETIME, Route, Waiting},
     arguments,
-    catalogue::{Entry, Job, Outcome, Resume},
+    catalogue::{AnyTool, Job, Outcome, Resume},
     queue::{Place, Queues},
     redact::{CONTENT_MASK, Redactor},
     scaled,
@@ -43,7 +43,7 @@ pub(crate) enum Channel<'a> {
 }
 
 pub(crate) struct Invocation<'a, S> {
-    pub(crate) tool: &'a Entry<S>,
+    pub(crate) tool: &'a AnyTool<S>,
     pub(crate) arguments: Object,
     pub(crate) call: Call,
     pub(crate) channel: Channel<'a>,

@@ -14,7 +14,7 @@ use tokio_tungstenite::{
 use url::Url;
 
 /// As many requests as the servers allow themselves at once.
-const SIDE_BY_SIDE: usize = 4;
+const CONCURRENT_REQUESTS: usize = 4;
 
 pub(super) enum Bare {
     /// A method, a path, and a JSON body unless it is null.
@@ -70,7 +70,7 @@ impl Upstream {
         for round in rounds {
             let requests = stream::iter(round).map(|bare| self.perform(bare));
             let pauses: Vec<_> = requests
-                .buffer_unordered(SIDE_BY_SIDE)
+                .buffer_unordered(CONCURRENT_REQUESTS)
                 .try_collect()
                 .await?;
             untimed += pauses.into_iter().sum();

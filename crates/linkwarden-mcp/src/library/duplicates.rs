@@ -37,12 +37,6 @@ impl UrlKey {
         }))
     }
 
-    /// The key as text.
-    #[allow(dead_code, reason = "the new writes may use it")]
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
     /// The longest run of characters that every duplicate spells alike, letter case aside. A
     /// substring search for it therefore finds them all.
     pub fn common_part(&self) -> &str {

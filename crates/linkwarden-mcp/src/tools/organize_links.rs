@@ -19,11 +19,11 @@ pub(crate) struct OrganizeLinks;
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     #[schemars(length(min = 1, max = 200))]
-    changes: Vec<Entry>,
+    changes: Vec<LinkChange>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Entry {
+struct LinkChange {
     link_id: Option<LinkId>,
     /// In place of link_id: every link that matches exactly, as in search_links. To move and retag
     query: Option<String>,
@@ -37,7 +37,7 @@ struct Entry {
     remove_tags: Vec<String>,
 }
 
-impl Entry {
+impl LinkChange {
     fn checked(&self) -> Result<(Target, LinkEdit), Problem> {
         let edit = LinkEdit {
             name: input::optional("name", self.name.as_deref(), LONG)?,

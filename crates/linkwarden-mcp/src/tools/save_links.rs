@@ -24,12 +24,12 @@ pub(crate) struct SaveLinks;
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
     #[schemars(length(min = 1, max = 200))]
-    links: Vec<Entry>,
+    links: Vec<LinkToSave>,
 }
 
 // The limits of these fields are not in the schema, so that breaking one fails only that item.
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Entry {
+struct LinkToSave {
     /// http or https
     url: String,
     /// Default: the page's title
@@ -70,7 +70,7 @@ impl WriteTool for SaveLinks {
     }
 
     async fn plan(session: &Session<'_>, input: &Input) -> Result<Plan, ToolError> {
-        let check = |entry: &Entry| {
+        let check = |entry: &LinkToSave| {
             let destination = Destination::given(None, entry.collection_name.as_deref())?;
             let mut link = NewLink::new(
                 &entry.url,

@@ -44,10 +44,10 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) struct Pending<Plan> {
-    entries: Mutex<VecDeque<Entry<Plan>>>,
+    entries: Mutex<VecDeque<OpenPlan<Plan>>>,
 }
 
-struct Entry<Plan> {
+struct OpenPlan<Plan> {
     key: String,
     principal: Principal,
     route: Route,
@@ -86,7 +86,7 @@ impl<Plan> Pending<Plan> {
             arguments,
         } = waiting;
         let expires = now + QUESTION_LIFETIME;
-        entries.push_back(Entry {
+        entries.push_back(OpenPlan {
             key: key.clone(),
             principal: principal.clone(),
             route,
@@ -101,7 +101,7 @@ impl<Plan> Pending<Plan> {
     /// Hands out a plan once. A key shown with the wrong call stays good for the right one.
     pub(crate) fn take(&self, key: &str, waiting: Waiting<'_>) -> Result<Plan, Refusal> {
         let mut entries = self.entries.lock();
-        let opens = |entry: &Entry<Plan>| {
+        let opens = |entry: &OpenPlan<Plan>| {
             entry.route == waiting.route
                 && entry.principal == *waiting.principal
                 && entry.key.as_bytes().ct_eq(key.as_bytes()).into()

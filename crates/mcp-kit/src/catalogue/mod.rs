@@ -1,12 +1,12 @@
 //! The one list of what a server offers.
 
-mod entry;
+mod any_tool;
 mod filter;
 mod prompt;
 mod resource;
 
 pub(crate) use self::{
-    entry::{Entry, Job, Outcome, Resume},
+    any_tool::{AnyTool, Job, Outcome, Resume},
     filter::{Filter, FilterError},
 };
 pub use self::{
@@ -18,7 +18,7 @@ use crate::{Command, GuardedTool, Spec, Tool, command::AnyCommand};
 /// A server's tools, resources, prompts and commands, in the order in which they are listed.
 #[must_use]
 pub struct Catalogue<S> {
-    pub(crate) tools: Vec<Entry<S>>,
+    pub(crate) tools: Vec<AnyTool<S>>,
     pub(crate) resources: Vec<Resource<S>>,
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) commands: Vec<AnyCommand<S>>,
@@ -38,13 +38,13 @@ impl<S> Default for Catalogue<S> {
 impl<S: Send + Sync + 'static> Catalogue<S> {
     /// Adds a tool that never asks.
     pub fn tool<T: Tool<Service = S>>(mut self) -> Self {
-        self.tools.push(Entry::plain::<T>());
+        self.tools.push(AnyTool::plain::<T>());
         self
     }
 
     /// Adds a tool that may ask.
     pub fn guarded<T: GuardedTool<Service = S>>(mut self) -> Self {
-        self.tools.push(Entry::guarded::<T>());
+        self.tools.push(AnyTool::guarded::<T>());
         self
     }
 
@@ -81,7 +81,7 @@ impl<S: Send + Sync + 'static> Catalogue<S> {
         self
     }
 
-    pub(crate) fn find(&self, name: &str) -> Option<&Entry<S>> {
+    pub(crate) fn find(&self, name: &str) -> Option<&AnyTool<S>> {
         self.tools.iter().find(|tool| tool.spec.name == name)
     }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Service, ToolError,
-    catalogue::Entry,
+    catalogue::AnyTool,
     dispatch::{Channel, Dispatcher, Invocation, Response},
     mcp::MAX_MESSAGE_BYTES,
     schema::Object,
@@ -57,7 +57,7 @@ pub(super) async fn run<S: Service>(
     }
 }
 
-fn arguments<S>(tool: &Entry<S>, options: &ArgMatches) -> Result<Object, ToolError> {
+fn arguments<S>(tool: &AnyTool<S>, options: &ArgMatches) -> Result<Object, ToolError> {
     let mut stdin = Some(io::stdin());
     let mut arguments = Object::new();
     for (name, _) in grammar::arguments_of(tool) {

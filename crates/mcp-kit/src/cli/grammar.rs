@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{
     Profile, Service,
     approval::CONFIRM_TOKEN,
-    catalogue::Entry,
+    catalogue::AnyTool,
     schema::{self, Object},
     tool::Tier,
 };
@@ -83,11 +83,11 @@ pub(super) fn completions<S: Service>(shell: Shell) -> String {
 }
 
 /// The arguments that a shell can give. There, `--yes` takes the place of a token.
-pub(super) fn arguments_of<S>(tool: &Entry<S>) -> impl Iterator<Item = (&str, &Object)> {
+pub(super) fn arguments_of<S>(tool: &AnyTool<S>) -> impl Iterator<Item = (&str, &Object)> {
     schema::properties(&tool.input_rules).filter(|(name, _)| *name != CONFIRM_TOKEN)
 }
 
-fn tool_command<S>(tool: &Entry<S>) -> Command {
+fn tool_command<S>(tool: &AnyTool<S>) -> Command {
     let options = arguments_of(tool).map(|(name, rule)| {
         option(name, rule).required(schema::is_required(&tool.input_rules, name))
     });

@@ -13,14 +13,14 @@ use rmcp::{
 use super::{arrival::Arrival, clients, context::caller, dialog, progress};
 use crate::{
     Call, Reply, Service,
-    catalogue::Entry,
+    catalogue::AnyTool,
     dispatch::{Dispatcher, Invocation, Response},
     output::{Body, marked_record, one_line},
     schema,
     tool::Access,
 };
 
-pub(crate) fn definition<S>(tool: &Entry<S>) -> Tool {
+pub(crate) fn definition<S>(tool: &AnyTool<S>) -> Tool {
     let spec = &tool.spec;
     let annotations = ToolAnnotations::new()
         .read_only(spec.access == Access::Read)

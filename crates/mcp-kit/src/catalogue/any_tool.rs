@@ -28,7 +28,7 @@ pub(crate) struct Job {
     pub(crate) work: Work,
 }
 
-pub(crate) struct Entry<S> {
+pub(crate) struct AnyTool<S> {
     pub(crate) spec: Spec,
     pub(crate) guarded: bool,
     /// Generated on first use, so that a single call pays for one schema.
@@ -37,7 +37,7 @@ pub(crate) struct Entry<S> {
     pub(crate) prepare: fn(Arc<S>, &Value, Call) -> Result<Job, ToolError>,
 }
 
-impl<S> Entry<S> {
+impl<S> AnyTool<S> {
     pub(super) fn plain<T: Tool<Service = S>>() -> Self
     where
         S: Send + Sync + 'static,
