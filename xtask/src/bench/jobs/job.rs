@@ -10,6 +10,8 @@ pub(super) trait Job: Sized {
     const NAME: &str;
     /// What it aims at besides half the peer's characters and time.
     const AIM: Aim;
+    /// Whether the sync before it must read highlights, which takes a request for each link.
+    const NEEDS_HIGHLIGHTS: bool = false;
 
     /// Adds what the job is about to the library.
     async fn prepare(library: &Library) -> Result<Self>;

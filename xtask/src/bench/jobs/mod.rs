@@ -86,7 +86,6 @@ impl Contest<'_> {
             self.options.round_trip,
             "--:|".repeat(8)
         );
-        // First, so that no earlier reading of the highlights is still fresh enough.
         self.one::<questions::Highlights>().await?;
         self.one::<questions::QuoteArticle>().await?;
         self.one::<questions::QuotePdf>().await?;
@@ -126,7 +125,12 @@ impl Contest<'_> {
     async fn ours<J: Job>(&self) -> Result<Cost> {
         let job = J::prepare(self.library).await?;
         // A library in use has been synced before. The job still pays for checking the copy.
-        let synced = self.ours.run(&["sync"], "").await?;
+        let sync: &[_] = if J::NEEDS_HIGHLIGHTS {
+            &["sync"]
+        } else {
+            &["sync", "--no-highlights"]
+        };
+        let synced = self.ours.run(sync, "").await?;
         ensure!(synced.code == Some(0), "{synced:?}");
         let mut model = Conversation::start(&self.ours).await?;
         job.ours(&mut model).await?;

@@ -160,6 +160,7 @@ pub(super) struct Highlights(Id);
 
 impl Job for Highlights {
     const NAME: &str = "Highlights on a subject";
+    const NEEDS_HIGHLIGHTS: bool = true;
     const AIM: Aim = SHORT_ANSWER;
 
     async fn prepare(library: &Library) -> Result<Self> {
