@@ -5,7 +5,7 @@ use rmcp::model::ReadResourceRequestParams;
 use sandbox::linkwarden::{Instance, Options, Page, StandIn, Version, files};
 use serde_json::json;
 
-use crate::support::{client, program};
+use crate::support::{account_since, client, program};
 
 #[tokio::test]
 async fn the_account_comes_with_its_defaults_and_the_version() -> Result<()> {
@@ -65,7 +65,7 @@ async fn only_the_administrator_sees_the_worker() -> Result<()> {
             .await
     };
     assert!(
-        stats(Instance::start()?.account().await?)
+        stats(account_since(14).await?)
             .await
             .error()
             .contains("not the instance's administrator")

@@ -5,7 +5,7 @@ use sandbox::linkwarden::{Account, Id, Instance, NewLink, Options, StandIn, file
 use sandbox::{Fault, When};
 use serde_json::json;
 
-use crate::support::{client, program};
+use crate::support::{account_since, client, program};
 
 /// Long enough for Readability to take it for an article.
 fn article() -> String {
@@ -178,7 +178,7 @@ async fn powers_formulas_and_code_survive_archiving_and_a_quote_is_found_across_
 
 #[tokio::test]
 async fn passages_that_do_not_fit_are_reached_by_offset() -> Result<()> {
-    let account = Instance::start()?.account().await?;
+    let account = account_since(12).await?;
     let page: String = (0..5)
         .map(|n| format!("<p>needle{n} {}</p>", "hay ".repeat(200)))
         .collect();
@@ -240,7 +240,7 @@ async fn an_uploaded_pdf_is_read_and_read_anew_once_replaced() -> Result<()> {
 
 #[tokio::test]
 async fn a_single_file_copy_loses_its_inline_data() -> Result<()> {
-    let account = Instance::start()?.account().await?;
+    let account = account_since(12).await?;
     let data = "QUJD".repeat(250_000);
     let page = format!(
         "<style>p{{background:url(data:image/png;base64,{data})}}</style>\

@@ -8,7 +8,7 @@ use image::{GrayImage, ImageFormat};
 use sandbox::linkwarden::{Instance, files};
 use serde_json::json;
 
-use crate::support::client;
+use crate::support::{account_since, client};
 
 const HELLO: &str = "BT /F1 12 Tf 72 720 Td (Hello) Tj ET";
 
@@ -168,7 +168,7 @@ async fn a_pdf_is_read_from_a_page_and_each_passage_names_its_page() -> Result<(
 
 #[tokio::test]
 async fn very_deep_html_still_gives_its_words() -> Result<()> {
-    let account = Instance::start()?.account().await?;
+    let account = account_since(12).await?;
     let id = account
         .upload("text/html", format!("{}bottom", "<span>".repeat(50_000)))
         .await?;

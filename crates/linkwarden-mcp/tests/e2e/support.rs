@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use harness::{Client, Program};
-use sandbox::linkwarden::Account;
+use sandbox::linkwarden::{Account, Instance, Options, StandIn};
 
 /// The executable, set up for `account` with only the standard tools.
 pub fn standard_program(account: &Account) -> Program {
@@ -19,4 +19,21 @@ pub fn program(account: &Account) -> Program {
 /// A session with [`program`], for a client that has no dialogs.
 pub async fn client(account: &Account) -> Result<Client> {
     program(account).start().await
+}
+
+/// An account for a test that needs release 2.`minor`: on the stand-in, if the real instance is older.
+pub async fn account_since(minor: u32) -> Result<Account> {
+    let account = Instance::start()?.account().await?;
+    let config = account.get("/config").await?;
+    let version = config["INSTANCE_VERSION"].as_str().unwrap_or_default();
+    if version
+        .split('.')
+        .nth(1)
+        .unwrap_or_default()
+        .parse::<u32>()?
+        >= minor
+    {
+        return Ok(account);
+    }
+    StandIn::start(Options::default())?.account().await
 }

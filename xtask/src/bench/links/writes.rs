@@ -33,20 +33,13 @@ pub(super) fn all() -> Vec<Row> {
 
 fn links() -> Vec<Row> {
     vec![
+        Row::new("create_link", saving).goals(goals::CREATE_LINK),
+        // Once anything has been searched, the copy answers the check for duplicates.
         Row::new("create_link", async |library| {
-            let (scratch, url) = (library.scratch(0).await?, library.page());
-            let job = Job::call(json!({"url": url, "collection_id": scratch.collection}));
-            Ok(job
-                .leaves_count(&scratch.list, &url, 1)
-                .floor([
-                    get(format!("/search?searchQueryString={url}")),
-                    get("/collections"),
-                ])
-                .floor([post(
-                    "/links",
-                    json!({"url": url, "collection": {"id": scratch.collection}}),
-                )]))
+            Ok(saving(library).await?.after("search_links", json!({})))
         })
+        .note("library stored")
+        .in_session()
         .goals(goals::CREATE_LINK),
         Row::new("update_link", async |library| {
             let (scratch, name) = (library.scratch(1).await?, fresh_name());
@@ -117,6 +110,21 @@ fn links() -> Vec<Row> {
         })
         .note("20 links"),
     ]
+}
+
+async fn saving(library: &Library) -> Result<Job> {
+    let (scratch, url) = (library.scratch(0).await?, library.page());
+    let job = Job::call(json!({"url": url, "collection_id": scratch.collection}));
+    Ok(job
+        .leaves_count(&scratch.list, &url, 1)
+        .floor([
+            get(format!("/search?searchQueryString={url}")),
+            get("/collections"),
+        ])
+        .floor([post(
+            "/links",
+            json!({"url": url, "collection": {"id": scratch.collection}}),
+        )]))
 }
 
 fn collections() -> Vec<Row> {
