@@ -170,10 +170,20 @@ pub(super) fn check_repetition(
 }
 
 fn check_answer(baseline: &Baseline, outcome: &Outcome) -> Result<()> {
-    let is_right = timeless(&outcome.text).eq(timeless(&baseline.answer.text))
-        && outcome.image == baseline.answer.image;
+    let [given, right] = [outcome, &baseline.answer].map(without_note_on_articles);
+    let is_right = timeless(&given).eq(timeless(&right)) && outcome.image == baseline.answer.image;
     ensure!(is_right, "the right answer is {:?}", baseline.answer.text);
     Ok(())
+}
+
+/// How many articles are yet to be stored depends on the route by which the links were read,
+/// which a fault can change.
+fn without_note_on_articles(outcome: &Outcome) -> String {
+    let note = outcome.record["note"].as_str();
+    match note.filter(|note| note.contains("ranked without their articles")) {
+        Some(note) => outcome.text.replace(note, ""),
+        None => outcome.text.clone(),
+    }
 }
 
 /// The words of a text, without the times and ports in which scenes differ. A stall ages the
