@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use mcp_kit::scaled;
 use schemars::JsonSchema;
 use serde::Serialize;
+
+use crate::api::LinkId;
 
 /// No answer rests on what was read longer ago than this.
 pub(super) const FRESH: Duration = Duration::from_secs(30);
@@ -39,6 +42,21 @@ impl Coverage {
         if left > 0 && self.incomplete.is_none() {
             let read = of.saturating_sub(left);
             self.incomplete = Some(Self::shortfall(&format!("{what} {read} of {of} links")));
+        }
+    }
+
+    /// Notes that reading `what` failed for these links. One is an odd record, which spoils only
+    /// itself. More point to an outage, and the answer must not look whole.
+    pub(super) fn lose<'a>(&mut self, what: &str, links: impl Iterator<Item = &'a LinkId> + Clone) {
+        let (count, some) = (links.clone().count(), links.take(3).join(", "));
+        let sentence = format!(
+            "Reading {what} {count} links (such as {some}) failed, so this answer may lack them. \
+             The next call tries again."
+        );
+        if count > 1 && self.incomplete.is_none() {
+            self.incomplete = Some(format!("NOT the full answer. {sentence}"));
+        } else {
+            self.notes.push(sentence);
         }
     }
 

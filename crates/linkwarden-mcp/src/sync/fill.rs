@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use itertools::Itertools;
 use mcp_kit::Surface;
 
 use super::coverage::to_the_second;
@@ -168,7 +167,7 @@ impl Filler<'_> {
                 .coverage
                 .fall_short(&format!("reading {what}"), left.len(), wanted.len());
         } else if !left.is_empty() {
-            current.coverage.notes.push(failed(what, left.iter()));
+            current.coverage.lose(what, left.iter());
         }
         Ok(())
     }
@@ -214,10 +213,7 @@ impl Filler<'_> {
         if !has_ended {
             coverage.fall_short("reading the highlights of", left, wanted.len());
         } else if left > 0 && is_awaited {
-            coverage.notes.push(failed(
-                "the highlights of",
-                wanted.iter().filter(|id| !is_read(id)),
-            ));
+            coverage.lose("the highlights of", wanted.iter().filter(|id| !is_read(id)));
         } else if left > 0 {
             coverage.notes.push(format!(
                 "The highlights of {left} links are not read yet, so their comments were not searched. `is:highlighted` waits for them."
@@ -245,13 +241,6 @@ async fn lacking(
     .await?;
     current.library = library;
     Ok(lacking)
-}
-
-fn failed<'a>(what: &str, links: impl Iterator<Item = &'a LinkId> + Clone) -> String {
-    let (count, some) = (links.clone().count(), links.take(3).join(", "));
-    format!(
-        "Reading {what} {count} links (such as {some}) failed, so this answer may lack them. The next call tries again."
-    )
 }
 
 fn ids<'a>(links: impl IntoIterator<Item = &'a Arc<Entry>>) -> Arc<[LinkId]> {

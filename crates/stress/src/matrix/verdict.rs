@@ -81,8 +81,8 @@ fn has_doubts(outcome: &Outcome) -> bool {
     note.is_some_and(|note| note.contains("may not be"))
 }
 
-/// A read fails or is right. Only time, a ceiling or a spoilt file can make it give less, and then
-/// it says so.
+/// A read fails or is right. Only time, a ceiling, a spoilt file or a link that cannot be read can
+/// make it give less, and then it says so.
 pub(super) fn check_read(
     baseline: &Baseline,
     outcome: &Outcome,
@@ -94,7 +94,21 @@ pub(super) fn check_read(
         return Ok(());
     }
     let record = &outcome.record;
-    if cost != Cost::Quick
+    let says_what_failed = |field: &str| {
+        record[field]
+            .as_str()
+            .is_some_and(|text| text.contains("may lack them"))
+    };
+    if says_what_failed("note") && record["incomplete"].is_null() {
+        // Only one link may fail without the answer counting as a part.
+        let note = record["note"].as_str().unwrap_or_default();
+        ensure!(
+            note.contains(" 1 links (such as "),
+            "an outage looks like a whole answer"
+        );
+        return Ok(());
+    }
+    if (cost != Cost::Quick || says_what_failed("incomplete"))
         && (record["incomplete"].is_string() || outcome.header("incomplete").is_some())
     {
         let looks_whole = !record["total"].is_null() || !record["next_cursor"].is_null();
