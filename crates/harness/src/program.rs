@@ -113,6 +113,11 @@ impl Program {
         self.env("MCP_TEST_CLOCK_SPEED", factor.to_string())
     }
 
+    /// Divides only the waits of more than 15 seconds, so that a request keeps its whole deadline.
+    pub fn long_wait_speed(self, factor: u32) -> Self {
+        self.clock_speed(factor).env("MCP_TEST_CLOCK_SPARED", "15")
+    }
+
     /// Sets how the client treats questions.
     pub fn dialog(mut self, dialog: Dialog) -> Self {
         self.client.dialog = dialog;

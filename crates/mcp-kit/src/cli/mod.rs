@@ -1,10 +1,10 @@
 //! The program around a service: with no arguments a server, with them a command-line tool.
 
 mod call;
+mod command;
 mod doctor;
 mod grammar;
 mod log;
-mod own;
 mod render;
 mod stop;
 mod terminal;
@@ -84,7 +84,7 @@ async fn perform<S: Service>(environment: &Environment) -> Result<ExitCode, Stop
         }
         Some((name, options)) => {
             let (settings, dispatcher) = start::<S>(environment, |_| Surface::CommandLine)?;
-            own::run(&settings, &dispatcher, name, options).await?;
+            command::run(&settings, &dispatcher, name, options).await?;
         }
         None => serve::<S>(environment).await?,
     }
