@@ -75,12 +75,11 @@ fn row(lines: &Lines<'_>, index: usize, sign: char, focus: usize) -> String {
     } else {
         0
     };
-    let shown = line[start..line.floor_char_boundary(start + WIDTH)].trim();
-    format!(
-        "{} {sign} {}{shown}",
-        index + 1,
-        if start > 0 { "…" } else { "" }
-    )
+    let end = line.floor_char_boundary(start + WIDTH);
+    // By these marks, a secret that the cut halves is still masked.
+    let [before, after] = [start > 0, end < line.len()].map(|is_cut| if is_cut { "…" } else { "" });
+    let shown = line[start..end].trim();
+    format!("{} {sign} {before}{shown}{after}", index + 1)
 }
 
 fn whole_words(text: &str, range: Range<usize>) -> Range<usize> {

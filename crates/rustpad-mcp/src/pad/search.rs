@@ -64,18 +64,21 @@ impl<'a> Haystack<'a> {
 
     /// The matches that start on the line with this number or, failing that, reach into it.
     pub(crate) fn matches_on_line(&self, search: &str, number: usize) -> Vec<Range<usize>> {
-        let lines = Lines::of(&self.normal.text);
+        // Results number the lines of the original, in which a lone CR ends none.
+        let lines = Lines::of(self.original);
         let index = number.saturating_sub(1);
-        let starting = self.scan(search, lines.range(index).start);
-        let starting =
-            self.in_original(starting.take_while(|place| lines.index(place.start) == index));
+        let line_of = |at| lines.index(self.normal.original(at));
+        let from = self.normal.offset_of(lines.range(index).start);
+        let starting = self.scan(search, from);
+        let starting = self.in_original(starting.take_while(|place| line_of(place.start) == index));
         if !starting.is_empty() {
             return starting;
         }
-        let reaches = |place: &Range<usize>| {
+        let mut reaching = self.matches(search);
+        reaching.retain(|place| {
             (lines.index(place.start)..=lines.index(place.end - 1)).contains(&index)
-        };
-        self.in_original(self.scan(search, 0).filter(reaches))
+        });
+        reaching
     }
 
     /// As [`Self::matches`], but a lone match is joined by one that overlaps it: `aa` does not
@@ -189,6 +192,13 @@ impl<'a> Normal<'a> {
             .shifts
             .split_at(self.shifts.partition_point(|&(here, _)| here <= at));
         passed.last().map_or(at, |(here, there)| there + at - here)
+    }
+
+    /// The reverse of [`Self::original`], for the start of a character.
+    fn offset_of(&self, original: usize) -> usize {
+        let count = self.shifts.partition_point(|&(_, there)| there <= original);
+        let last = self.shifts.split_at(count).0.last();
+        last.map_or(original, |(here, there)| here + original - there)
     }
 }
 

@@ -53,8 +53,13 @@ impl Files {
             path.with_file_name(name)
         };
         let (base_path, lock_path) = (beside(".rustpad"), beside(".rustpad-lock"));
-        let lock =
-            File::create(&lock_path).map_err(|error| failed("written", &lock_path, &error))?;
+        // Not emptied: a folder from elsewhere may have a link of that name to another file.
+        let lock = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&lock_path)
+            .map_err(|error| failed("written", &lock_path, &error))?;
         // A file system without locks is no reason to refuse.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(ToolError::new(format!(

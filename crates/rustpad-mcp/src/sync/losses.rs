@@ -4,7 +4,10 @@ use mcp_kit::{Question, ToolError, Undo};
 
 use super::plan::Loss;
 use crate::{
-    pad::{diff, draft::Change, id::PadId, preview::changed_lines, state::Pad, text::with_lf},
+    pad::{
+        diff, draft::Change, id::PadId, preview::changed_lines, state::Pad, text::with_lf,
+        version::Version,
+    },
     question::{self, Action},
 };
 
@@ -35,7 +38,14 @@ pub(super) fn ask_about(
             edit.size(file).removed,
             file.chars().count()
         );
-        Ok(Question::new(text, Undo::Impossible).quoting(changed_lines(file, &edit)))
+        let undo = match pad.log.find(Version::of(file)) {
+            Ok(earlier) => Undo::Possible(format!(
+                "The file's text can be read as the pad's version {} until Rustpad restarts or the pad expires.",
+                earlier.version
+            )),
+            Err(_) => Undo::Impossible,
+        };
+        Ok(Question::new(text, undo).quoting(changed_lines(file, &edit)))
     };
     match loss {
         Loss::PadReplaced => on_pad(

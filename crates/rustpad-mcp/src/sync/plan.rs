@@ -134,19 +134,19 @@ fn merged(pad: &Pad, base: Earlier, file: &str) -> Result<Change, String> {
         let now = pad.log.head();
         let in_pad = match stale {
             Stale::Overlap(lines) => lines,
-            Stale::BaseGone => changed_lines(&base_text, &with_lf(&now.text), file),
+            Stale::BaseGone => clashing_lines(&base_text, &with_lf(&now.text), file),
         };
         sides(
             &in_pad,
-            &changed_lines(&base_text, file, &with_lf(&now.text)),
+            &clashing_lines(&base_text, file, &with_lf(&now.text)),
         )
     })
 }
 
 fn both_sides(base: &str, file: &str, pad: &str) -> String {
     sides(
-        &changed_lines(base, pad, file),
-        &changed_lines(base, file, pad),
+        &clashing_lines(base, pad, file),
+        &clashing_lines(base, file, pad),
     )
 }
 
@@ -155,7 +155,7 @@ fn sides(pad: &str, file: &str) -> String {
 }
 
 /// The lines of `side` in which it clashes with `other`, or else all that it changed.
-fn changed_lines(base: &str, side: &str, other: &str) -> String {
+fn clashing_lines(base: &str, side: &str, other: &str) -> String {
     if is_blank(side) {
         return "(emptied)".to_owned();
     }

@@ -53,6 +53,17 @@ fn a_file_that_was_saved_meanwhile_is_not_replaced() {
     assert_eq!(files.read().unwrap().unwrap(), "saved just now");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_in_the_place_of_the_lock_costs_no_other_file_its_text() {
+    let folder = TempDir::new().unwrap();
+    let other = folder.path().join("other.md");
+    fs::write(&other, "text").unwrap();
+    std::os::unix::fs::symlink(&other, folder.path().join(".notes.md.rustpad-lock")).unwrap();
+    drop(Files::lock(&folder.path().join("notes.md")).unwrap());
+    assert_eq!(fs::read_to_string(other).unwrap(), "text");
+}
+
 #[test]
 fn each_line_keeps_its_end_and_a_new_one_gets_the_commonest() {
     assert_eq!(

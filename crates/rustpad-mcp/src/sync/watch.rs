@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::future::OptionFuture;
 use mcp_kit::{ToolError, scaled};
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -75,8 +76,13 @@ pub(crate) async fn watch(pair: Pair<'_>) -> Result<(), ToolError> {
             () = saves.next() => {}
             () = pad_changed => {}
             () = sleep(scaled(CHECK_EVERY)) => {}
-            () = sleep_until(record_at.unwrap_or(reconnect_at)), if record_at.is_some() => {
+            Some(()) = OptionFuture::from(record_at.map(sleep_until)) => {
                 watch.record().await;
+                continue;
+            }
+            () = sleep_until(reconnect_at) => {
+                let postponed = client.postpone_expiry(&id).await;
+                reconnect_at = Instant::now() + scaled(postponed.map_or(CHECK_EVERY, |()| RECONNECT_EVERY));
                 continue;
             }
         }
@@ -86,9 +92,6 @@ pub(crate) async fn watch(pair: Pair<'_>) -> Result<(), ToolError> {
             break;
         }
         watch.report(outcome);
-        if Instant::now() >= reconnect_at && client.postpone_expiry(&id).await.is_ok() {
-            reconnect_at = Instant::now() + scaled(RECONNECT_EVERY);
-        }
     }
     watch.record().await;
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use mcp_kit::{Call, GuardedTool, Spec, Tool, ToolError};
+use mcp_kit::{Call, GuardedTool, Spec, Tool, ToolError, shorten};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -162,7 +162,7 @@ fn person(name: &str, cursor: &Cursor, text: &str, selecting: usize) -> Person {
         Selection {
             line: line_number(text, range.start),
             offset: text[..range.start].chars().count(),
-            text: text[range].chars().take(max_chars).collect(),
+            text: shorten(&text[range], max_chars),
             chars,
             truncated: (chars > max_chars).then_some(true),
         }

@@ -136,11 +136,7 @@ impl Run {
             match dice.below(3) {
                 0 => self.proxy.cut_sockets(),
                 1 => self.proxy.on_next_edit(OnEdit::Lose),
-                _ => self
-                    .proxy
-                    .on_next_edit(OnEdit::DropAndDeliver(Duration::from_millis(
-                        dice.below(40) as u64,
-                    ))),
+                _ => self.proxy.on_next_edit(OnEdit::late(dice.below(40) as u64)),
             }
         }
     }
@@ -148,7 +144,11 @@ impl Run {
     /// Returns how many writes succeeded.
     async fn calls(&self, dice: Dice) -> usize {
         let (mut succeeded, mut last_write) = (0, None::<Value>);
-        for ours in (OUR_ALPHABET..).take(CALLS) {
+        for (made, ours) in (OUR_ALPHABET..).take(10 * CALLS).enumerate() {
+            // On a slow machine, each call meets more drops and keystrokes.
+            if made >= CALLS && succeeded >= CALLS / 4 {
+                break;
+            }
             let read = self.session.read(json!({})).await;
             let chars: Vec<char> = read.body.chars().collect();
             let start = dice.below(chars.len() + 1);
@@ -251,6 +251,12 @@ impl Run {
     }
 
     async fn text_at(&self, version: &Value) -> String {
-        self.session.read(json!({"version": version})).await.body
+        let read = json!({"id": self.session.id, "version": version});
+        loop {
+            let outcome = self.session.client.call("get_document", read.clone()).await;
+            if !(outcome.is_error && outcome.text.contains("closed the pad's WebSocket")) {
+                return outcome.ok().body().to_owned();
+            }
+        }
     }
 }

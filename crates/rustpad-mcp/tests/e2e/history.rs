@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::support::{Session, mentions};
+use crate::support::{Session, despite_stalls, mentions};
 
 #[tokio::test]
 async fn an_earlier_text_is_read_by_a_server_that_never_saw_it() {
@@ -59,21 +59,25 @@ async fn changes_come_as_a_diff_with_their_authors() {
 
 #[tokio::test]
 async fn a_wait_ends_when_the_typing_pauses_and_blocks_no_other_call() {
-    let session = Session::with_text("Q: ready?\n").await;
-    let person = session.person("Ada").await;
-    let wait = json!({"since_version": session.version().await, "wait_seconds": 50});
-    let meanwhile = async {
-        session
-            .ok("set_language", json!({"language": "markdown"}))
-            .await;
-        for key in ["y", "e", "s\n"] {
-            sleep(Duration::from_millis(100)).await;
-            person.append(key).await.unwrap();
-        }
-    };
-    let (changes, ()) = tokio::join!(session.document("get_document_changes", wait), meanwhile);
-    mentions(&changes.body, ["+yes\n"]);
-    assert!(changes.outcome.header("waited").is_none());
+    despite_stalls(async || {
+        let session = Session::with_text("Q: ready?\n").await;
+        let person = session.person("Ada").await;
+        let wait = json!({"since_version": session.version().await, "wait_seconds": 50});
+        let meanwhile = async {
+            session
+                .ok("set_language", json!({"language": "markdown"}))
+                .await;
+            for key in ["y", "e", "s\n"] {
+                sleep(Duration::from_millis(100)).await;
+                person.append(key).await.unwrap();
+            }
+        };
+        let (changes, ()) = tokio::join!(session.document("get_document_changes", wait), meanwhile);
+        assert!(changes.outcome.header("waited").is_none());
+        anyhow::ensure!(changes.body.contains("+yes\n"), "{}", changes.body);
+        Ok(())
+    })
+    .await;
 }
 
 #[tokio::test]

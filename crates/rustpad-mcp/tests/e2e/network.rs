@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde_json::json;
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
     net::TcpListener,
+    sync::oneshot,
 };
 
 use crate::{
@@ -37,13 +39,12 @@ async fn a_log_that_comes_late_is_not_taken_for_an_empty_pad() {
 
 #[tokio::test]
 async fn an_edit_whose_socket_drops_lands_exactly_once() {
-    let late = |millis| OnEdit::DropAndDeliver(Duration::from_millis(millis));
     let (session, proxy) = Session::behind(Switches::default()).await;
     for (fault, text) in [
-        (late(300), "a"),
+        (OnEdit::late(300), "a"),
         (OnEdit::Lose, "b"),
-        (late(0), "c"),
-        (late(300), "d"),
+        (OnEdit::late(0), "c"),
+        (OnEdit::late(300), "d"),
         (OnEdit::Lose, "e"),
     ] {
         proxy.on_next_edit(fault);
@@ -59,13 +60,15 @@ async fn an_edit_whose_socket_drops_lands_exactly_once() {
 async fn an_edit_that_may_still_land_is_reported_as_unknown_and_not_repeated() {
     let (session, proxy) = Session::behind_at_speed(Switches::default(), 5).await;
     let person = session.person("Ada").await;
-    proxy.on_next_edit(OnEdit::DropAndDeliver(Duration::from_secs(2)));
+    let (release, released) = oneshot::channel::<()>();
+    proxy.on_next_edit(OnEdit::DropAndDeliver(released.map(drop).boxed()));
     mentions(
         &session
             .error("append_to_document", json!({"text": "once"}))
             .await,
         ["unknown", "Read the pad"],
     );
+    drop(release);
     person.wait_until(|view| view.revision > 0).await.unwrap();
     session.ok("append_to_document", json!({"text": "!"})).await;
     assert_eq!(session.text().await, "once!");

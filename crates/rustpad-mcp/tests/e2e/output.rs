@@ -1,6 +1,6 @@
 //! What must, and what must never, reach a client or the log.
 
-use harness::Program;
+use harness::{Dialog, Program};
 use sandbox::rustpad::{Options, StandIn};
 use serde_json::json;
 
@@ -41,6 +41,35 @@ async fn a_secret_read_in_slices_is_masked_in_each() {
         slices,
         ["key [redacted:mcp]", "[redacted:mcp]", "[redacted:mcp] end"]
     );
+}
+
+#[tokio::test]
+async fn a_secret_is_masked_where_a_selection_a_diff_or_a_dialog_cuts_it() {
+    let (pads, program) = pad_with_secret().await;
+    let secret = SECRET.repeat(30) + "x";
+    let program = program
+        .env("RUSTPAD_HEADERS", json!({"X-Key": secret}).to_string())
+        .env("RUSTPAD_EXTRA_TOOLS", "true")
+        .dialog(Dialog::Decline);
+    let client = program.start().await.unwrap();
+    let empty = client.call("get_document", json!({"id": "long"})).await;
+    let text = format!("{}\n{secret}", "-".repeat(195_900));
+    pads.write("long", &text).await.unwrap();
+    let person = pads.person("long", "Ada").await.unwrap();
+    person.select(176_000..196_500).await.unwrap();
+
+    let since = json!({"id": "long", "since_version": empty.header("version")});
+    let diff = client.call("get_document_changes", since).await.ok();
+    let info = client
+        .call("get_document_info", json!({"id": "long"}))
+        .await
+        .ok();
+    let removal = json!({"id": "long", "text": ""});
+    client.call("set_document", removal).await.error();
+
+    for shown in [diff.text, info.text, client.questions().concat()] {
+        assert!(shown.contains("[redacted:mcp]…") && !shown.contains(SECRET));
+    }
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 
 use std::{io, sync::Arc, time::Duration};
 
+use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy},
@@ -21,10 +22,17 @@ type Reader = BufReader<OwnedReadHalf>;
 pub enum OnEdit {
     /// Both sides lose the socket, and Rustpad never sees the edit.
     Lose,
-    /// The client loses the socket at once, and Rustpad gets the edit this much later.
-    DropAndDeliver(Duration),
+    /// The client loses the socket at once, and Rustpad gets the edit when this resolves.
+    DropAndDeliver(BoxFuture<'static, ()>),
     /// Says that the edit has come, and passes it on once the channel sent along is dropped.
     Hold(oneshot::Sender<oneshot::Sender<()>>),
+}
+
+impl OnEdit {
+    /// Drops the socket, and delivers the edit this much later.
+    pub fn late(millis: u64) -> Self {
+        Self::DropAndDeliver(async move { sleep(Duration::from_millis(millis)).await }.boxed())
+    }
 }
 
 #[derive(Default)]
@@ -157,7 +165,7 @@ async fn relay(client: TcpStream, target: url::Url, shared: Arc<Shared>) -> io::
     };
     if let Some((frame, delay)) = late {
         drop((from_client, to_client));
-        sleep(delay).await;
+        delay.await;
         to_server.write_all(&frame).await?;
         to_server.shutdown().await?;
         copy(&mut from_server, &mut tokio::io::sink()).await?;
@@ -170,7 +178,7 @@ async fn pass_frames(
     client: &mut Reader,
     server: &mut OwnedWriteHalf,
     shared: &Shared,
-) -> io::Result<Option<(Vec<u8>, Duration)>> {
+) -> io::Result<Option<(Vec<u8>, BoxFuture<'static, ()>)>> {
     loop {
         let (frame, is_edit) = read_frame(client).await?;
         let action = match &mut *shared.switches.lock() {

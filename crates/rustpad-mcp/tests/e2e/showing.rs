@@ -93,7 +93,7 @@ async fn pointing_selects_a_passage_and_changes_nothing() {
 async fn pointing_keeps_the_server_in_the_pad_for_longer_than_a_write() {
     let session = Session::on_stand_in(Options::default()).await;
     let session = session
-        .with_new_server(|program| program.clock_speed(20))
+        .with_new_server(|program| program.long_wait_speed(20))
         .await;
     session.ok("create_document", json!({"text": "look"})).await;
     session.ok("point_at", json!({"line": 1})).await;

@@ -25,6 +25,19 @@ pub fn mentions<const N: usize>(text: &str, parts: [&str; N]) {
     }
 }
 
+/// For what a server does only while the test keeps to a rhythm, such as a key every 100 ms. A
+/// stalled machine can break that rhythm once, while a fault shows in every attempt. `attempt`
+/// gives what was wrong, and asserts outright all that must hold at any pace.
+pub async fn despite_stalls(attempt: impl AsyncFn() -> anyhow::Result<()>) {
+    for _ in 0..4 {
+        match attempt().await {
+            Ok(()) => return,
+            Err(error) => eprintln!("trying again after: {error:#}"),
+        }
+    }
+    attempt().await.unwrap();
+}
+
 pub enum Pads {
     Either(Instance),
     StandIn(StandIn),

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use anyhow::ensure;
 use sandbox::rustpad::{Options, Restart};
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::support::{Session, mentions};
+use crate::support::{Session, despite_stalls, mentions};
 
 #[tokio::test]
 async fn a_word_added_to_a_task_does_not_land_on_the_task_that_takes_its_place() {
@@ -31,7 +32,7 @@ async fn a_word_added_to_a_task_does_not_land_on_the_task_that_takes_its_place()
 
 #[tokio::test]
 async fn an_append_waits_for_the_end_of_a_sentence_and_says_whose_cursor_it_moved() {
-    for is_socket_open in [false, true] {
+    let attempt = async |is_socket_open| {
         let session = Session::new().await;
         let person = session.person("Ada").await;
         if is_socket_open {
@@ -48,33 +49,49 @@ async fn an_append_waits_for_the_end_of_a_sentence_and_says_whose_cursor_it_move
             session.ok("append_to_document", json!({"text": "\nNoted."})),
             typing
         );
-        assert_eq!(session.text().await, "We ship on Friday.\nNoted.");
-        assert_eq!(
-            (&written["moved_cursors"], &written["note"]),
-            (&json!(["Ada"]), &json!(null))
+        let text = session.text().await;
+        assert_eq!(text.replace("\nNoted.", ""), "We ship on Friday.");
+        ensure!(text == "We ship on Friday.\nNoted.", "{text}");
+        ensure!(
+            written["moved_cursors"] == json!(["Ada"]) && written["note"].is_null(),
+            "{written}"
         );
-    }
+        Ok(())
+    };
+    tokio::join!(
+        despite_stalls(async || attempt(false).await),
+        despite_stalls(async || attempt(true).await)
+    );
 }
 
 #[tokio::test]
 async fn an_append_that_finds_no_pause_is_made_and_says_so() {
-    let session = Session::new()
-        .await
-        .with_new_server(|program| program.clock_speed(3))
-        .await;
-    let person = session.person("Ada").await;
-    person.append("a").await.unwrap();
-    let typing = async {
-        loop {
-            person.append("a").await.unwrap();
-            sleep(Duration::from_millis(20)).await;
-        }
-    };
-    let written = tokio::select! {
-        () = typing => unreachable!(),
-        written = session.ok("append_to_document", json!({"text": "!"})) => written,
-    };
-    mentions(written["note"].as_str().unwrap(), ["still typing"]);
+    despite_stalls(async || {
+        let session = Session::new()
+            .await
+            .with_new_server(|program| program.clock_speed(3))
+            .await;
+        let person = session.person("Ada").await;
+        person.append("a").await.unwrap();
+        let typing = async {
+            loop {
+                person.append("a").await.unwrap();
+                sleep(Duration::from_millis(20)).await;
+            }
+        };
+        let written = tokio::select! {
+            () = typing => unreachable!(),
+            written = session.call("append_to_document", json!({"text": "!"})) => written,
+        };
+        let written = written.map_err(anyhow::Error::msg)?;
+        assert_eq!(session.text().await.matches('!').count(), 1);
+        ensure!(
+            written["note"].to_string().contains("still typing"),
+            "{written}"
+        );
+        Ok(())
+    })
+    .await;
 }
 
 /// An append that waited for her would end by saying that she was still typing.

@@ -8,7 +8,10 @@ mod merge;
 mod placement;
 mod search;
 
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::{
+    prelude::*,
+    test_runner::{RngAlgorithm, RngSeed},
+};
 
 use super::{
     log::{Author, Log},
@@ -18,6 +21,8 @@ use super::{
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
+        // Unoptimised, the default takes longer than the tests themselves.
+        rng_algorithm: RngAlgorithm::XorShift,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

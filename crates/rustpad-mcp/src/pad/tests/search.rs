@@ -70,6 +70,14 @@ fn whole_words_and_lines_narrow_a_search() {
 }
 
 #[test]
+fn a_line_is_numbered_as_in_results_whatever_the_line_ends() {
+    let haystack = Haystack::new("e\u{301}\rone\r\none one\n");
+    assert_eq!(haystack.matches_on_line("one", 1).pop(), Some(4..7));
+    assert_eq!(haystack.matches_on_line("one", 2), [9..12, 13..16]);
+    assert!(haystack.matches_on_line("one", 3).is_empty());
+}
+
+#[test]
 fn a_miss_shows_the_line_and_what_differs() {
     assert_eq!(
         miss("fn main() {\n\tlet x = 1;\n}", "    let x = 1;"),

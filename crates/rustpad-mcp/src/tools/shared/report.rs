@@ -98,12 +98,13 @@ pub(in crate::tools) fn with_diff(
     call: &Call,
 ) -> Result<Document, ToolError> {
     let slice = call.slice(diff, 0, None, call.budget())?;
-    let document = document.text(slice.text);
     if slice.is_whole() {
-        return Ok(document);
+        return Ok(document.text(diff));
     }
-    let Slice { end, total, .. } = slice;
-    Ok(document.notice(
+    let Slice {
+        text, end, total, ..
+    } = slice;
+    Ok(document.text(format!("{text}…")).notice(
         "truncated",
         format_args!("the first {end} of the diff's {total} characters; get_document with `version` gives either text"),
     ))

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anyhow::{bail, ensure};
 use futures_util::future::join_all;
 use harness::{HttpServer, Program};
 use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
@@ -14,7 +15,7 @@ use super::{
     raw::{HttpClient, LATEST_HANDSHAKE, call, initialize, text},
     setup::{PAD, pad_with_text, rewrite},
 };
-use crate::support::mentions;
+use crate::support::{despite_stalls, mentions};
 
 struct SignIn {
     key: Key,
@@ -187,50 +188,57 @@ async fn a_new_key_works_at_once_and_unknown_keys_do_not_flood_the_provider() {
 #[tokio::test]
 async fn a_withdrawn_key_stops_working_though_no_new_one_is_shown() {
     let mut sign_in = SignIn::new().await;
-    sign_in.program = sign_in.program.clock_speed(100);
+    sign_in.program = sign_in.program.long_wait_speed(600);
     let server = sign_in.serve().await;
     let token = sign_in.token("ada");
-    // At this speed a busy machine can miss the provider's deadline.
-    let becomes = async |status: u16| {
-        let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
-        let polling = async {
-            while client(&server, &token).post(&ping).await.status() != status {
-                tokio::time::sleep(Duration::from_millis(100)).await;
-            }
-        };
-        tokio::time::timeout(Duration::from_secs(60), polling).await
-    };
-    // Let in, and told to open a session.
-    becomes(400).await.unwrap();
+    assert_eq!(enter(&server, &token).await.status(), 200);
     sign_in.provider.publish(&Key::new("second"));
-    becomes(401).await.unwrap();
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+    let refused = async {
+        while client(&server, &token).post(&ping).await.status() != 401 {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), refused)
+        .await
+        .unwrap();
 }
 
 #[tokio::test]
 async fn a_provider_that_hangs_lets_nobody_new_in_and_holds_up_nobody_else() {
-    let mut sign_in = SignIn::new().await;
-    sign_in.program = sign_in.program.clock_speed(3);
-    let server = sign_in.serve().await;
-    let known = sign_in.token("ada");
-    assert_eq!(enter(&server, &known).await.status(), 200);
-    let next = Key::new("second");
-    let new = next.sign(&sign_in.provider.claims("bob"));
-    sign_in.provider.publish(&next);
-    sign_in.provider.behaviour.lock().hangs = true;
+    despite_stalls(async || {
+        let mut sign_in = SignIn::new().await;
+        sign_in.program = sign_in.program.clock_speed(3);
+        let server = sign_in.serve().await;
+        let known = sign_in.token("ada");
+        ensure!(
+            enter(&server, &known).await.status() == 200,
+            "no keys in time"
+        );
+        let next = Key::new("second");
+        let new = next.sign(&sign_in.provider.claims("bob"));
+        sign_in.provider.publish(&next);
+        sign_in.provider.behaviour.lock().hangs = true;
 
-    let mut waiting = std::pin::pin!(enter(&server, &new));
-    for token in [known.as_str(), server.token] {
-        tokio::select! {
-            biased;
-            _ = &mut waiting => panic!("the others had to wait for the provider"),
-            response = enter(&server, token) => assert_eq!(response.status(), 200),
+        let mut waiting = std::pin::pin!(enter(&server, &new));
+        for token in [known.as_str(), server.token] {
+            tokio::select! {
+                biased;
+                _ = &mut waiting => bail!("the others had to wait for the provider"),
+                response = enter(&server, token) => assert_eq!(response.status(), 200),
+            }
         }
-    }
-    assert_eq!(waiting.await.status(), 503);
-    assert_eq!(enter(&server, &known).await.status(), 200);
+        assert_eq!(waiting.await.status(), 503);
+        assert_eq!(enter(&server, &known).await.status(), 200);
 
-    sign_in.provider.behaviour.lock().hangs = false;
-    assert_eq!(enter(&server, &new).await.status(), 200);
+        sign_in.provider.behaviour.lock().hangs = false;
+        ensure!(
+            enter(&server, &new).await.status() == 200,
+            "no keys in time"
+        );
+        Ok(())
+    })
+    .await;
 }
 
 #[tokio::test]

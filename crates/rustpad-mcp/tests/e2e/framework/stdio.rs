@@ -177,7 +177,7 @@ async fn when_stdin_ends_waits_and_hung_reads_end_and_a_write_is_still_made() {
         input.extend([request.to_string().as_str(), "\n"]);
     }
 
-    let run = program.run(&[], &input).await.unwrap();
+    let run = program.clock_speed(3).run(&[], &input).await.unwrap();
 
     assert_eq!(run.code, Some(0));
     let answer = |id: usize| {

@@ -87,7 +87,10 @@ async fn an_emptied_side_empties_the_other_only_on_a_yes() {
 
     let linked = Linked::new().synced("text\n").await;
     linked.pads.write(&linked.id, "").await.unwrap();
-    mentions(&linked.error(&[]).await, ["The pad was emptied", "--yes"]);
+    mentions(
+        &linked.error(&[]).await,
+        ["The pad was emptied", "as the pad's version 5-", "--yes"],
+    );
     linked.save("text\nunsynced\n");
     mentions(&linked.error(&["--yes"]).await, ["conflict", "2: unsynced"]);
     linked.save("text\n");
@@ -137,7 +140,11 @@ async fn what_rustpad_loses_is_never_taken_from_the_file_unasked() {
     linked.stand_in().restart(Restart::Crash);
     mentions(
         &linked.error(&[]).await,
-        ["may have missed", "> 3 - lost in the crash"],
+        [
+            "may have missed",
+            "cannot be undone",
+            "> 3 - lost in the crash",
+        ],
     );
 
     linked.stand_in().restart(Restart::Empty);

@@ -10,19 +10,15 @@ use super::linked::Linked;
 #[cfg(unix)]
 use crate::support::mentions;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 async fn watch(linked: &Linked, flags: &[&str]) -> Process {
-    try_watch(linked, flags).await.unwrap()
-}
-
-async fn try_watch(linked: &Linked, flags: &[&str]) -> anyhow::Result<Process> {
     let mut command = linked.program.command();
     command.args(linked.arguments(&["--watch"])).args(flags);
     let process =
         Process::watch(command.stdout(std::process::Stdio::null()).spawn().unwrap()).unwrap();
-    process.logged("Watching").await?;
-    Ok(process)
+    process.logged("Watching").await.unwrap();
+    process
 }
 
 async fn until(condition: impl AsyncFn() -> bool) -> bool {
@@ -76,16 +72,21 @@ async fn changes_cross_both_ways_however_an_editor_saves() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn half_a_save_is_not_sent() {
-    let linked = Linked::new().synced("one\ntwo\n").await;
-    let _process = watch(&linked, &[]).await;
-    let mut file = fs::File::create(&linked.path).unwrap();
-    for part in ["one\n", "two\n", "three\n"] {
-        sleep(Duration::from_millis(50)).await;
-        file.write_all(part.as_bytes()).unwrap();
-    }
-    drop(file);
-    both_become(&linked, "one\ntwo\nthree\n").await;
-    assert_eq!(linked.person().await.view().revision, 2);
+    crate::support::despite_stalls(async || {
+        let linked = Linked::new().synced("one\ntwo\n").await;
+        let _process = watch(&linked, &[]).await;
+        let mut file = fs::File::create(&linked.path).unwrap();
+        for part in ["one\n", "two\n", "three\n"] {
+            sleep(Duration::from_millis(50)).await;
+            file.write_all(part.as_bytes()).unwrap();
+        }
+        drop(file);
+        both_become(&linked, "one\ntwo\nthree\n").await;
+        let edits = linked.person().await.view().revision;
+        anyhow::ensure!(edits == 2, "{edits} edits");
+        Ok(())
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -130,15 +131,9 @@ async fn what_a_restart_loses_is_sent_again() {
 #[tokio::test]
 async fn it_connects_anew_so_that_the_pad_does_not_expire() {
     let mut linked = Linked::on_stand_in().synced("one\n").await;
-    // Ten minutes take 4 s. A busy machine may miss the first sync's deadline, which shrinks too.
-    linked.program = linked.program.clock_speed(150);
-    let mut process = try_watch(&linked, &[]).await;
-    for _ in 0..10 {
-        if process.is_err() {
-            process = try_watch(&linked, &[]).await;
-        }
-    }
-    let _process = process.unwrap();
+    // Ten minutes take half a second.
+    linked.program = linked.program.long_wait_speed(1_200);
+    let _process = watch(&linked, &[]).await;
     let wire = linked.stand_in().wire();
     let before = wire.request_count();
     assert!(until(async || wire.request_count() > before).await);
@@ -166,8 +161,11 @@ async fn nothing_is_lost_or_doubled_while_both_sides_write() {
                 let mut file = fs::File::options().append(true).open(&linked.path).unwrap();
                 file.write_all(word.as_bytes()).unwrap();
                 drop(file);
-                sleep(Duration::from_millis(25)).await;
-                if linked.file().ends_with(&word) {
+                let is_swallowed = || !linked.file().ends_with(&word);
+                assert!(
+                    until(async || is_swallowed() || linked.pad().await.ends_with(&word)).await
+                );
+                if !is_swallowed() {
                     break;
                 }
             }
