@@ -16,6 +16,7 @@ mod server;
 mod service;
 mod store;
 mod sync;
+mod test_limits;
 mod tools;
 mod transfer;
 mod write;

@@ -2,9 +2,10 @@
 //!
 //! The importers answer "Success." whatever they did, so a caller must read back.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use html_escape::encode_double_quoted_attribute;
+use html_escape::{encode_double_quoted_attribute, encode_text};
 use itertools::Itertools;
 use jiff::Timestamp;
 use mcp_kit::upstream::{Method, StatusCode};
@@ -22,6 +23,8 @@ use super::records::ArchiveFormat;
 const IMPORTED_TEXT: usize = 254;
 const IMPORTED_TAG: usize = 49;
 const IMPORTED_URL: usize = 2047;
+/// The bookmarks importer stores these as entities, but see [`verbatim`].
+const ESCAPED: [char; 4] = ['&', '<', '>', '\u{a0}'];
 const DEFAULT_UPLOAD_MB: f64 = 10.0;
 
 /// A link that the bookmarks importer stores exactly as it is.
@@ -36,13 +39,14 @@ impl<'a> Bookmark<'a> {
     /// `None` if the importer would change or drop anything. `folders` are the names that lead to
     /// the link's collection, and must lead to no other.
     pub fn new(folders: Vec<&'a str>, fields: &'a LinkFields, saved: Timestamp) -> Option<Self> {
-        // The importer stores these characters as entities.
         let survives = |text: &str| {
-            let is_changed = |c: char| "&<>\u{a0}".contains(c) || (c.is_control() && c != '\n');
-            fits(text, IMPORTED_TEXT) && !text.contains(is_changed)
+            fits(text, IMPORTED_TEXT)
+                && !text.contains(|c: char| c.is_control() && c != '\n')
+                && !(text.contains(ESCAPED) && text.contains("--"))
         };
         let is_exact = (folders.iter()).all(|name| !name.is_empty() && survives(name))
             && survives(&fields.name)
+            && !fields.name.contains(ESCAPED)
             && survives(&fields.description)
             && (fields.url.as_ref()).is_some_and(|url| fits(url, IMPORTED_URL))
             && (fields.tags.iter()).all(|tag| is_importable_tag(tag) && !tag.contains(','))
@@ -65,7 +69,7 @@ impl<'a> Bookmark<'a> {
             tags,
             ..
         } = self.fields;
-        let tags = tags.iter().join(",");
+        let (tags, description) = (tags.iter().join(","), verbatim(description));
         let milliseconds = self.saved.as_millisecond();
         // Half a millisecond more, because the importer's floating point rounds down.
         let _ = write!(
@@ -76,6 +80,17 @@ impl<'a> Bookmark<'a> {
             milliseconds / 1000,
             milliseconds % 1000,
         );
+    }
+}
+
+/// A folder's name or a description, without `--`, as HTML that the importer stores exactly.
+///
+/// It takes the element's first node without decoding it, and a comment needs no entities. The
+/// text after the comment is for a release that reads HTML as a browser does.
+fn verbatim(text: &str) -> Cow<'_, str> {
+    match text.contains(ESCAPED) {
+        true => format!("<!-- {text} -->{}", encode_text(text)).into(),
+        false => text.into(),
     }
 }
 
@@ -103,11 +118,9 @@ impl Api {
         let mut html = String::from("<DL>");
         for run in bookmarks.chunk_by(|a, b| a.folders == b.folders) {
             let folders = run.first().map_or(&[][..], |first| &first.folders);
-            html.extend(
-                folders
-                    .iter()
-                    .flat_map(|name| ["<DT><H3>", name, "</H3><DL>"]),
-            );
+            for name in folders {
+                html.extend(["<DT><H3>", &verbatim(name), "</H3><DL>"]);
+            }
             run.iter().for_each(|bookmark| bookmark.write_to(&mut html));
             html += &"</DL></DT>".repeat(folders.len());
         }

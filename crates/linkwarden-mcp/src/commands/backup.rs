@@ -53,9 +53,9 @@ impl Command for Backup {
         }
         match report.failures.len() {
             0 => Ok(()),
-            links => Err(ToolError::new(format!(
-                "The files of {} could not be fetched. Run this again later.",
-                count(links, "link")
+            files => Err(ToolError::new(format!(
+                "{} could not be fetched. Run this again later.",
+                count(files, "file")
             ))
             .with_effect(Effect::Changed)),
         }

@@ -59,10 +59,10 @@ impl Command for Import {
         let mut existing = unless_cancelled(call, Existing::read(api, call)).await??;
         if existing.has_leftovers() {
             let _turn = unless_cancelled(call, service.data.write_lock().acquire()).await?;
-            temporary::delete_all(api).await?;
-            temporary::delete_tag(api).await?;
+            temporary::clear(api).await?;
             existing = existing.renewed(api).await?;
         }
+        source.spell_tags(&existing.tags);
         let shown = unless_cancelled(call, Plan::new(api, &source, &existing)).await??;
         if shown.is_empty() {
             shell.print(format!("Nothing to import.{}", left_out(&source, &shown)));

@@ -36,7 +36,7 @@ impl Command for Undo {
         for result in report
             .results
             .iter()
-            .filter(|result| !result.status.is_success())
+            .filter(|result| !result.status.is_success() || result.note.is_some())
         {
             let [name, note] =
                 [&result.name, &result.note].map(|text| text.as_deref().unwrap_or_default());

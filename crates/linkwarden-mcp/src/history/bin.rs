@@ -6,12 +6,20 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-/// The most that the history and the bin hold together.
-pub(crate) const MOST_BYTES: u64 = 2 << 30;
-/// The most that one deletion keeps, so that the next writes do not push it out.
-pub(crate) const MOST_BYTES_AT_ONCE: u64 = MOST_BYTES / 8 * 7;
+use crate::test_limits::adjusted;
+
 /// A deletion that was cut off while it kept files can go on from them for this long.
 pub(super) const UNCLAIMED_LIFETIME: Duration = Duration::from_secs(60 * 60);
+
+/// The most that the history and the bin hold together.
+pub(crate) fn most_bytes() -> u64 {
+    adjusted("BIN_BYTES", 2 << 30)
+}
+
+/// The most that one deletion keeps, so that the next writes do not push it out.
+pub(crate) fn most_bytes_at_once() -> u64 {
+    most_bytes() / 8 * 7
+}
 
 /// Deletes the files that are not `needed`, unless they are younger than `spared` and not among
 /// the `released`.

@@ -10,7 +10,7 @@ use mcp_kit::ToolError;
 use parking_lot::Mutex;
 use rusqlite::{Connection, Params, Row, TransactionBehavior, params};
 
-use super::bin::{self, MOST_BYTES, UNCLAIMED_LIFETIME};
+use super::bin::{self, UNCLAIMED_LIFETIME};
 use super::change::{Change, NewIds, PLACEHOLDER};
 use crate::api::{CollectionId, LinkId};
 use crate::store::Folder;
@@ -196,7 +196,7 @@ impl History {
         let sql = "SELECT id FROM entries
                    WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM steps WHERE entry = ?1)";
         self.remove_entries(&self.query(sql, [id], |row| row.get(0))?)?;
-        self.prune(Timestamp::now(), MOST_BYTES)?;
+        self.prune()?;
         Ok(self.entry(id)?.is_some())
     }
 
@@ -235,23 +235,19 @@ impl History {
              FROM entries WHERE {condition} AND time >= ? ORDER BY position DESC LIMIT ?"
         );
         let limit = i64::try_from(limit).unwrap_or(i64::MAX);
-        self.query(
-            &sql,
-            params![value, oldest_kept(Timestamp::now()), limit],
-            |row| {
-                Ok(HistoryEntry {
-                    id: row.get(0)?,
-                    time: Timestamp::from_second(row.get(1)?).unwrap_or_default(),
-                    tool: row.get(2)?,
-                    summary: row.get(3)?,
-                    newest_link: row.get::<_, Option<u32>>(4)?.map(LinkId),
-                    undoes: row.get(5)?,
-                    undone_by: row.get(6)?,
-                    is_complete: row.get(7)?,
-                    is_reversible: row.get(8)?,
-                })
-            },
-        )
+        self.query(&sql, params![value, oldest_kept(), limit], |row| {
+            Ok(HistoryEntry {
+                id: row.get(0)?,
+                time: Timestamp::from_second(row.get(1)?).unwrap_or_default(),
+                tool: row.get(2)?,
+                summary: row.get(3)?,
+                newest_link: row.get::<_, Option<u32>>(4)?.map(LinkId),
+                undoes: row.get(5)?,
+                undone_by: row.get(6)?,
+                is_complete: row.get(7)?,
+                is_reversible: row.get(8)?,
+            })
+        })
     }
 
     /// An entry's steps in the order sent, with the ids that their records have today.
@@ -307,9 +303,10 @@ impl History {
 
     /// Removes what is too old, and then the oldest until the rest fits. The newest stays, and
     /// so does one whose undo is not finished.
-    fn prune(&self, now: Timestamp, most_bytes: u64) -> Result<()> {
+    fn prune(&self) -> Result<()> {
+        let most_bytes = bin::most_bytes();
         let sql = "SELECT id FROM entries WHERE time < ?";
-        self.remove_entries(&self.query(sql, [oldest_kept(now)], |row| row.get(0))?)?;
+        self.remove_entries(&self.query(sql, [oldest_kept()], |row| row.get(0))?)?;
         if self.size()?.1 <= most_bytes {
             return Ok(());
         }
@@ -381,6 +378,6 @@ fn insert_new_ids(database: &Connection, new_ids: &NewIds) -> Result<()> {
     Ok(())
 }
 
-fn oldest_kept(now: Timestamp) -> i64 {
-    now.as_second() - SignedDuration::from_hours(24 * KEPT_DAYS).as_secs()
+fn oldest_kept() -> i64 {
+    Timestamp::now().as_second() - SignedDuration::from_hours(24 * KEPT_DAYS).as_secs()
 }

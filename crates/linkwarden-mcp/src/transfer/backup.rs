@@ -27,7 +27,7 @@ pub struct Report {
     pub new_files: usize,
     /// How many links of the last backup are no longer in the library.
     pub dropped_links: usize,
-    /// A sentence for each link whose files Linkwarden failed to give.
+    /// A sentence for each file that Linkwarden failed to give.
     pub failures: Vec<String>,
     /// A sentence for each file that Linkwarden lists and does not have.
     pub lost_files: Vec<String>,
@@ -74,26 +74,21 @@ pub async fn write(api: &Api, folder: &Path, call: &Call) -> Result<Report, Tool
     let mut fetched = stream::iter(with_earlier.collect::<Vec<_>>())
         .map(|(link, earlier)| async move {
             let highlights = api.highlights(link.id).await?;
-            let files = renew_files(api, &link, files_folder, &earlier).await;
-            Ok::<_, ToolError>((link, highlights, earlier, files))
+            let renewed = renew_files(api, &link, files_folder, &earlier).await;
+            let renewed = renewed.map_err(|error| ToolError::new(error.to_string()))?;
+            Ok::<_, ToolError>((link, highlights, renewed))
         })
         .buffered(CONCURRENT_LINKS);
-    while let Some((link, highlights, earlier, files)) = fetched.try_next().await? {
+    while let Some((link, highlights, renewed)) = fetched.try_next().await? {
         let mut record = contents::Link::new(link.id, LinkFields::of(&link), link.saved());
         record.highlights = highlights.iter().map(contents::Highlight::of).collect();
         record
             .highlights
             .sort_by_key(|found| (found.start, found.end));
-        match files {
-            Ok((files, failures)) => {
-                let failures = failures
-                    .iter()
-                    .map(|why| format!("Link {}: {why}", link.id));
-                report.failures.extend(failures);
-                record.files = report.note_files(&link, files, earlier);
-            }
-            Err(error) => return Err(ToolError::new(error.to_string())),
-        }
+        record.files = renewed.files;
+        report.new_files += renewed.new_files;
+        report.failures.extend(renewed.failures);
+        report.lost_files.extend(renewed.lost_files);
         report.contents.links.push(record);
         call.progress(report.contents.links.len(), Some(total), "Backing up");
     }
@@ -107,31 +102,6 @@ pub async fn write(api: &Api, folder: &Path, call: &Call) -> Result<Report, Tool
     report.contents = backup.contents;
     delete_unused(folder, &report.contents);
     Ok(report)
-}
-
-impl Report {
-    /// The files to record. Where Linkwarden has lost one, the earlier copy stays.
-    fn note_files(
-        &mut self,
-        link: &Link,
-        mut files: Vec<KeptFile>,
-        earlier: Vec<KeptFile>,
-    ) -> Vec<KeptFile> {
-        self.new_files += files.iter().filter(|file| !earlier.contains(file)).count();
-        for format in FileFormat::stored_for(link) {
-            if files.iter().all(|file| file.format != format) {
-                let copy = earlier.iter().find(|file| file.format == format);
-                let outcome = copy.map_or("", |_| " The earlier copy stays.");
-                self.lost_files.push(format!(
-                    "Link {}: Linkwarden lists its {} but has no such file.{outcome}",
-                    link.id,
-                    format.noun()
-                ));
-                files.extend(copy.cloned());
-            }
-        }
-        files
-    }
 }
 
 fn earlier_backup(folder: &Path) -> Result<Option<Backup>, ToolError> {
@@ -202,30 +172,61 @@ async fn all_but_links(api: &Api) -> Result<Contents, ToolError> {
     })
 }
 
-/// Keeps the link's files, without reading those that the last backup vouches for.
+/// One link's part of a [`Report`].
+#[derive(Default)]
+struct Renewed {
+    files: Vec<KeptFile>,
+    new_files: usize,
+    failures: Vec<String>,
+    lost_files: Vec<String>,
+}
+
+/// Keeps the link's files, without reading those that the last backup vouches for. Where
+/// Linkwarden does not give one, the earlier copy stays.
 async fn renew_files(
     api: &Api,
     link: &Link,
     folder: &Path,
     earlier: &[KeptFile],
-) -> Result<(Vec<KeptFile>, Vec<KeepError>), KeepError> {
-    let (mut files, mut failures) = (Vec::new(), Vec::new());
+) -> Result<Renewed, KeepError> {
+    let mut renewed = Renewed::default();
     for format in FileFormat::stored_for(link) {
-        let name = format.file_name(link);
-        let kept = match earlier.iter().find(|file| file.name == name) {
-            Some(file) if file.is_in(folder).await => Ok(Some(file.clone())),
-            Some(_) => files::fetch(api, link, format, folder).await,
-            None => files::keep_one(api, link, format, folder).await,
+        let (name, noun) = (format.file_name(link), format.noun());
+        let recorded = earlier.iter().find(|file| file.format.noun() == noun);
+        let copy = match recorded {
+            Some(file) if file.is_in(folder).await => Some(file),
+            _ => None,
         };
-        match kept {
-            Err(error) if error.spares_other_files() => {
-                failures.push(error);
-                files.extend(earlier.iter().find(|file| file.format == format).cloned());
+        let is_current = recorded.is_some_and(|file| file.name == name);
+        let fetched = match copy {
+            Some(file) if is_current => {
+                renewed.files.push(file.clone());
+                continue;
             }
-            kept => files.extend(kept?),
-        }
+            None if is_current => files::fetch(api, link, format, folder).await,
+            _ => files::keep_one(api, link, format, folder).await,
+        };
+        let (list, cause) = match fetched {
+            Ok(Some(file)) => {
+                renewed.files.push(file);
+                renewed.new_files += 1;
+                continue;
+            }
+            Ok(None) => (
+                &mut renewed.lost_files,
+                format!("Linkwarden lists its {noun} but has no such file."),
+            ),
+            Err(error) if error.spares_other_files() => (
+                &mut renewed.failures,
+                format!("Its {noun} could not be fetched. {error}"),
+            ),
+            Err(error) => return Err(error),
+        };
+        let outcome = copy.map_or("", |_| " The earlier copy stays.");
+        list.push(format!("Link {}: {cause}{outcome}", link.id));
+        renewed.files.extend(copy.cloned());
     }
-    Ok((files, failures))
+    Ok(renewed)
 }
 
 /// Deletes only what this program has named. What cannot be deleted goes with the next run.

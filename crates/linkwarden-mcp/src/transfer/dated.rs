@@ -173,13 +173,13 @@ pub async fn newest_link(api: &Api) -> Result<LinkId, ApiError> {
     Ok(page.first().map_or(LinkId(0), |link| link.id))
 }
 
-/// Oldest first.
-pub(super) async fn links_after(api: &Api, id: LinkId) -> Result<Vec<Link>, ApiError> {
-    let (mut pager, mut links) = (api.links(LinkFilter::default()), Vec::<Link>::new());
-    while pager.has_more() && links.last().is_none_or(|link| link.id > id) {
+/// The links from the newest down to the first that is not new. Gives them oldest first.
+pub async fn new_links(api: &Api, is_new: impl Fn(&Link) -> bool) -> Result<Vec<Link>, ApiError> {
+    let (mut pager, mut links) = (api.links(LinkFilter::default()), Vec::new());
+    while pager.has_more() && links.last().is_none_or(&is_new) {
         links.extend(pager.next().await?);
     }
-    links.retain(|link| link.id > id);
+    links.retain(is_new);
     links.reverse();
     Ok(links)
 }
@@ -244,7 +244,7 @@ impl Maker<'_> {
         if import.as_ref().is_err_and(|error| !error.may_have_landed()) {
             return Err(NotMade::despite(&import));
         }
-        let found = links_after(self.api, newest).await;
+        let found = new_links(self.api, |link| link.id > newest).await;
         let mut arrived = HashMap::<_, VecDeque<_>>::new();
         for link in found.map_err(|error| NotMade::after(&error, true))? {
             let key = (link.url.clone(), link.import_date);
@@ -342,7 +342,7 @@ impl Maker<'_> {
             Err(error) => Err(unread(error)),
         };
         // If it stays, the next import deletes it.
-        let _ = temporary::delete_all(self.api).await;
+        let _ = temporary::delete_collections(self.api).await;
         outcomes
     }
 

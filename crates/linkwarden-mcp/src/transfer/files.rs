@@ -169,6 +169,12 @@ pub async fn keep(api: &Api, link: &Link, folder: &Path) -> Result<Vec<KeptFile>
     Ok(kept.into_iter().flatten().collect())
 }
 
+/// How many of a link's files [`keep`] will find in `folder`.
+pub fn count_kept(link: &Link, folder: &Path) -> usize {
+    let formats = FileFormat::stored_for(link).into_iter();
+    (formats.filter(|format| folder.join(format.file_name(link)).exists())).count()
+}
+
 /// Whether `kept` lacks a file that the link lists and that could have been put back.
 pub fn lacks_any(link: &Link, kept: &[KeptFile]) -> bool {
     let is_kept =

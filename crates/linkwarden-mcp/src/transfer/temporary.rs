@@ -12,8 +12,14 @@ pub fn among(collections: &[Collection], me: UserId) -> impl Iterator<Item = &Co
     (collections.iter()).filter(move |found| (found.owner_id, &*found.name) == (me, NAME))
 }
 
-/// Deletes each that holds nothing but blank links. The caller holds the writer's lock.
-pub async fn delete_all(api: &Api) -> Result<(), ApiError> {
+/// Deletes what a killed process has left of either. The caller holds the writer's lock.
+pub async fn clear(api: &Api) -> Result<(), ApiError> {
+    delete_collections(api).await?;
+    delete_tag(api).await
+}
+
+/// Deletes each that holds nothing but blank links.
+pub(super) async fn delete_collections(api: &Api) -> Result<(), ApiError> {
     let is_blank = |link: &Link| link.url.is_none() && link.name.is_empty() && !link.has_files();
     twice(|| async move {
         let (me, collections) = tokio::try_join!(api.user_id(), api.collections())?;
@@ -39,8 +45,8 @@ pub(super) async fn make_tag(api: &Api) -> Result<(), ApiError> {
     twice(|| api.put_tags(tags)).await.map(drop)
 }
 
-/// Deletes the tag, if it is there. The caller holds the writer's lock.
-pub async fn delete_tag(api: &Api) -> Result<(), ApiError> {
+/// Deletes the tag, if it is there.
+pub(super) async fn delete_tag(api: &Api) -> Result<(), ApiError> {
     twice(|| async move {
         let tags = api.tags(NAME, TagOrder::Newest).all();
         let (me, tags) = tokio::try_join!(api.user_id(), tags)?;

@@ -13,6 +13,7 @@ use crate::api::LinkId;
 use crate::history::change::Change;
 use crate::history::store::{History, HistoryEntry, HistoryError};
 use crate::sync::Touched;
+use crate::transfer::temporary;
 
 /// A plan that destroys nothing, or no more than was approved.
 pub(super) struct Cleared<'a> {
@@ -44,6 +45,10 @@ pub(super) async fn execute<'a>(
         ran_out_of_time,
     } = apply::all(&run, &mut turn, *until).await;
     tell_copy(session, plan, &steps).await;
+    if plan.clears_leftovers && !ran_out_of_time {
+        // If they stay, the next import deletes them.
+        let _ = temporary::clear(&session.api).await;
+    }
 
     let unused = unused_prerequisites(plan, &steps);
     if !unused.is_empty() && !ran_out_of_time && !session.api.has_timed_out() {

@@ -13,7 +13,7 @@ use super::session::{CONCURRENCY, Session};
 use super::stake::{Kind, Stake};
 use super::status::{Problem, Status};
 use crate::api::{ArchiveState, Link, LinkId, Record};
-use crate::history::bin::MOST_BYTES_AT_ONCE;
+use crate::history::bin::most_bytes_at_once;
 use crate::history::change::{Change, FilesPair, LinkState, Pair};
 use crate::transfer::files::{self, FileFormat, KeepError};
 
@@ -125,24 +125,29 @@ pub(super) async fn keep(
     // Uploads first, since they exist nowhere else.
     links.sort_by_key(|link| !holds_upload(link));
     let total = links.len();
-    let download = |link: Link| async move { (files::keep(&session.api, &link, bin).await, link) };
+    let download = |link: Link| async move {
+        let had = files::count_kept(&link, bin);
+        (files::keep(&session.api, &link, bin).await, had, link)
+    };
     let mut downloads = stream::iter(links).map(download).buffered(CONCURRENCY);
     let (mut kept, mut bytes, mut extent) = (HashMap::new(), 0, Kept::All);
-    while let Some((files, link)) = downloads.next().await {
+    while let Some((files, had, link)) = downloads.next().await {
         let files = files.map_err(not_kept)?;
         if files::lacks_any(&link, &files) {
             extent = Kept::Some;
         }
         bytes += files.iter().map(|file| file.bytes).sum::<u64>();
-        if bytes > MOST_BYTES_AT_ONCE {
+        if bytes > most_bytes_at_once() {
             extent = Kept::Some;
             break;
         }
+        // A call that only read what the last one kept would never come further.
+        let has_advanced = files.len() > had;
         kept.insert(link.id, files);
         session
             .call
             .progress(kept.len(), Some(total), "Keeping files");
-        if kept.len() < total && until.is_some_and(|until| until < Instant::now()) {
+        if has_advanced && kept.len() < total && until.is_some_and(|until| until < Instant::now()) {
             return Ok(Kept::Until(kept.len(), total));
         }
     }

@@ -26,9 +26,12 @@ use super::{assess, promise, question};
 use crate::history::store::{History, HistoryEntry, HistoryError};
 use crate::library::duplicates::UrlKey;
 use crate::service::Linkwarden;
+use crate::test_limits::adjusted;
 
 /// Clients commonly give up on a call after a minute, so work that can go on in another stops here.
-const CALL_TIME: Duration = Duration::from_secs(40);
+fn call_time() -> Duration {
+    scaled(Duration::from_millis(adjusted("CALL_MILLISECONDS", 40_000)))
+}
 
 /// A tool that writes. It only plans: list it in the catalogue as [`Guarded`] or [`Unguarded`].
 pub(crate) trait WriteTool: 'static {
@@ -190,6 +193,7 @@ async fn write<T: WriteTool>(
             results
                 .notes
                 .extend(ran_out_of_time.then(|| GO_ON.to_owned()));
+            results.call_again = ran_out_of_time;
             let unfinished = ran_out_of_time.then_some(results.extras.change_id);
             (T::Output::new(results), unfinished)
         }
@@ -232,7 +236,7 @@ async fn prepare<'a, T: WriteTool>(
     }
 
     // However long the planning took, each call gets some of the work done.
-    let until = (session.started + scaled(CALL_TIME)).max(Instant::now() + scaled(CALL_TIME / 4));
+    let until = (session.started + call_time()).max(Instant::now() + call_time() / 4);
     let until = Some(until).filter(|_| session.call.surface() != Surface::CommandLine);
     if let Ok((kept_in, _)) = &history
         && let Some(bin) = kept_in

@@ -155,6 +155,8 @@ pub(crate) struct Plan {
     pub remark: Option<String>,
     /// The entry of the history that it takes back.
     pub(super) undoes: Option<u32>,
+    /// Whether that entry broke off, and so may have left the temporary collection or tag.
+    pub(super) clears_leftovers: bool,
     /// Collections that have taken the path of a deleted one, and so take its links in an undo.
     pub(super) successors: NewIds,
     /// All changes to one link share one step.
@@ -184,6 +186,7 @@ impl Plan {
             note: None,
             remark: None,
             undoes: None,
+            clears_leftovers: false,
             successors: NewIds::default(),
             link_steps: HashMap::new(),
             collection_steps: HashMap::new(),

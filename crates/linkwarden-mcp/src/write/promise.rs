@@ -10,7 +10,7 @@ use super::files::not_kept;
 use super::plan::Plan;
 use super::session::Session;
 use super::stake::{Kind, Stake};
-use crate::history::bin::MOST_BYTES;
+use crate::history::bin::most_bytes;
 use crate::history::store::{History, KEPT_DAYS};
 use crate::transfer::files::forecast;
 
@@ -57,8 +57,8 @@ pub(super) async fn undo(
             .map_err(not_kept)?;
         time += files.time;
         sentences.extend(files.losses.into_iter().map(str::to_owned));
-        *loses_files |= files.lacks_files || files.bytes > MOST_BYTES / 2;
-        if history.size()?.1 + files.bytes > MOST_BYTES {
+        *loses_files |= files.lacks_files || files.bytes > most_bytes() / 2;
+        if history.size()?.1 + files.bytes > most_bytes() {
             sentences.push(
                 "The bin will be full, so older changes go and can no longer be undone.".to_owned(),
             );
@@ -69,11 +69,11 @@ pub(super) async fn undo(
         );
     }
     if *loses_files {
-        sentences.push(format!(
-            "Some files may be lost for good: the bin holds {} GB, and takes \
-             no file that Linkwarden fails to give.",
-            MOST_BYTES >> 30
-        ));
+        sentences.push(
+            "Some files may be lost for good: the bin takes 1.75 GB of one deletion, and no file \
+             that Linkwarden fails to give."
+                .to_owned(),
+        );
     }
     if time > QUICK {
         let minutes = time.as_secs().div_ceil(60);

@@ -154,6 +154,8 @@ pub(crate) struct BatchReport {
     pub results: Vec<ItemResult>,
     /// Items that are only counted.
     omitted: Option<usize>,
+    /// Time was up. The same call goes on.
+    call_again: Option<bool>,
     pub note: Option<String>,
     #[serde(flatten)]
     pub extras: Extras,
@@ -168,6 +170,7 @@ impl Report for BatchReport {
             extras,
             notes,
             effect,
+            call_again,
             ..
         } = results;
         let counts: BTreeMap<_, _> = items
@@ -194,6 +197,7 @@ impl Report for BatchReport {
             counts,
             omitted: Some(all - items.len()).filter(|omitted| *omitted > 0),
             results: items,
+            call_again: call_again.then_some(true),
             note: joined(notes),
             extras,
         };

@@ -22,6 +22,8 @@ pub(crate) struct Results {
     pub(super) extras: Extras,
     /// Sentences that hold for the whole call.
     pub(super) notes: Vec<String>,
+    /// Whether the time was up, and the same call goes on.
+    pub(super) call_again: bool,
     /// What an error would say of the call.
     pub(super) effect: Effect,
     /// The link or collection that a single item is about.
@@ -210,6 +212,7 @@ impl Results {
             },
             collection,
             notes: plan.note.iter().cloned().chain(warnings).collect(),
+            call_again: false,
             items,
             extras,
             effect,

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
 use mcp_kit::shorten;
 
 use super::collection::place::Destination;
 use super::merge::merge;
-use super::plan::{Item, Plan, Right, Role};
+use super::plan::{Item, Plan, Right};
 use super::session::Session;
 use super::stake::title;
 use super::status::{Problem, Status};
@@ -48,12 +49,7 @@ pub(super) async fn plan(
         revert.plan.successors.update(&mut change);
         revert.add(&change);
     }
-    // An import that was killed has left its tag.
-    let mut plan = revert.plan;
-    if let Some(removal) = plan.own_tag(temporary::NAME).map(tag::plan::removal) {
-        plan.push_as(Role::IfUnused, removal, Vec::new());
-    }
-    Ok(plan)
+    Ok(revert.plan)
 }
 
 fn made_highlight(change: &Change) -> Option<(LinkId, (i64, i64))> {
@@ -100,7 +96,6 @@ async fn read(session: &Session<'_>, changes: &[Change]) -> Result<(Plan, Vec<Fe
         .copied()
         .filter(|id| id.0 < PLACEHOLDER)
         .collect();
-    names.extend((!doomed.is_empty()).then(|| temporary::NAME.to_owned()));
     let names = Vec::from_iter(names);
     let has_feeds = changes
         .iter()
@@ -198,7 +193,8 @@ impl Revert {
             Change::Files(pair) if change.is_reversible() => {
                 ("files", Some(pair.id), self.files(pair, &mut item))
             }
-            Change::Files(_) | Change::Membership(_) => return,
+            Change::Files(pair) => return self.note_lost_files(pair),
+            Change::Membership(_) => return,
         };
         item.kind = Some(kind);
         item.problem = planned.err().or(item.problem);
@@ -230,6 +226,7 @@ impl Revert {
             fields.map(|fields| shorten(title(&fields.name, fields.url.as_deref()), TITLE_CHARS));
         match (pair.states(), plan.planned_fields(id).ok()) {
             ((None, Some(made)), Some(mut now)) => {
+                // An import that was killed has left its tag.
                 now.tags.remove(temporary::NAME);
                 let is_ours = |one| {
                     self.made_highlights
@@ -279,6 +276,23 @@ impl Revert {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A link that comes back without the files that it had must not look whole.
+    fn note_lost_files(&mut self, pair: &FilesPair) {
+        let is_bare = pair.before.as_ref().is_some_and(Vec::is_empty);
+        let comes_back = !self.plan.links.contains_key(&pair.id);
+        let at = self
+            .link_items
+            .get(&pair.id)
+            .filter(|_| is_bare && comes_back);
+        if let Some(item) = at.and_then(|at| self.plan.items.get_mut(*at)) {
+            let notes = [
+                item.note.take(),
+                Some("Its saved files were not kept.".to_owned()),
+            ];
+            item.note = Some(notes.into_iter().flatten().join(" "));
+        }
     }
 
     fn files(&mut self, pair: &FilesPair, item: &mut Item) -> Result<(), Problem> {

@@ -10,9 +10,10 @@ use super::plan::Plan;
 use super::revert;
 use super::session::Session;
 use super::stake::{Kind, Stake};
-use crate::api::{Link, LinkFields, LinkFilter};
+use crate::api::{Link, LinkFields};
 use crate::history::change::{Change, LinkState, NewIds, Pair};
 use crate::history::store::{History, HistoryEntry, KEPT_DAYS};
+use crate::transfer::dated::new_links;
 use crate::transfer::limits::fitted;
 
 /// How many entries that cannot be undone are passed over.
@@ -29,12 +30,15 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
         Some(id) => (named(history, id)?, None),
         None => last(history)?,
     };
+    let mut broke_off = false;
     for attempt in history.undos_of(entry.id)?.iter().chain([&entry]) {
+        broke_off |= !attempt.is_complete;
         settle_doubts(session, history, attempt).await?;
     }
     let steps = history.steps(entry.id)?.into_iter().rev();
     let mut plan = revert::plan(session, steps.flat_map(|step| step.changes).collect()).await?;
     plan.undoes = Some(entry.id);
+    plan.clears_leftovers = broke_off;
     plan.extra_stakes
         .push(Stake::new(Kind::Undo, Some(entry.id), ""));
     let is_blocked = id.is_none()
@@ -103,7 +107,11 @@ async fn settle_doubts(
     if doubtful.is_empty() {
         return Ok(());
     }
-    let (read, mut links) = tokio::try_join!(session.plan(), links_since(session, entry))?;
+    let is_new = |link: &Link| {
+        Some(link.id) > entry.newest_link
+            && link.created_at >= entry.time.checked_sub(CLOCK_SKEW).ok()
+    };
+    let (read, mut links) = tokio::try_join!(session.plan(), new_links(&session.api, is_new))?;
     let changes = others.iter().flat_map(|step| &step.changes);
     let known: HashSet<_> = changes
         .filter(|change| matches!(change, Change::Link(_)))
@@ -161,21 +169,4 @@ async fn settle_doubts(
         }
     }
     Ok(())
-}
-
-/// The links that an entry can have made, newest first.
-async fn links_since(
-    session: &Session<'_>,
-    entry: &HistoryEntry,
-) -> Result<Vec<Link>, crate::api::ApiError> {
-    let is_new = |link: &Link| {
-        Some(link.id) > entry.newest_link
-            && link.created_at >= entry.time.checked_sub(CLOCK_SKEW).ok()
-    };
-    let (mut list, mut links) = (session.api.links(LinkFilter::default()), Vec::new());
-    while list.has_more() && links.last().is_none_or(is_new) {
-        links.extend(list.next().await?);
-    }
-    links.retain(is_new);
-    Ok(links)
 }

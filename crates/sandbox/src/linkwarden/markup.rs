@@ -11,6 +11,7 @@ pub(super) enum Piece {
     Tag(Tag),
     /// With its entities decoded.
     Text(String),
+    Comment(String),
 }
 
 impl Piece {
@@ -43,6 +44,7 @@ impl TokenSink for Collector {
             (Token::CharacterTokens(more), Some(Piece::Text(text))) => text.push_str(&more),
             (Token::CharacterTokens(text), _) => pieces.push(Piece::Text(text.into())),
             (Token::TagToken(tag), _) => pieces.push(Piece::Tag(tag)),
+            (Token::CommentToken(text), _) => pieces.push(Piece::Comment(text.into())),
             _ => {}
         }
         TokenSinkResult::Continue
@@ -63,7 +65,7 @@ pub(super) fn pieces(html: &str) -> Vec<Piece> {
 pub(super) fn text_content(html: &str) -> String {
     let texts = pieces(html).into_iter().filter_map(|piece| match piece {
         Piece::Text(text) => Some(text),
-        Piece::Tag(_) => None,
+        Piece::Tag(_) | Piece::Comment(_) => None,
     });
     texts.collect()
 }

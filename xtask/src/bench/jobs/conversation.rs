@@ -57,10 +57,7 @@ impl Conversation {
         for _ in 0..MOST_CALLS {
             let text = self.text(tool, arguments.clone()).await?;
             let record: Value = serde_json::from_str(&text).with_context(|| text.clone())?;
-            let is_paused = record["note"]
-                .as_str()
-                .is_some_and(|note| note.contains("call again"));
-            if record["incomplete"].is_null() && !is_paused {
+            if record["incomplete"].is_null() && record["call_again"].is_null() {
                 return Ok(record);
             }
         }

@@ -53,13 +53,15 @@ const NAMES: [(Column, &str); 9] = [
 impl Column {
     /// The column with this header, and the header's rank among that column's names.
     pub(super) fn named(header: &str) -> Option<(Self, usize)> {
-        let key = header
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "");
+        let key = key_of(header);
         NAMES.iter().find_map(|(column, names)| {
             Some((*column, names.split(' ').position(|name| name == key)?))
         })
     }
+}
+
+fn key_of(header: &str) -> String {
+    (header.to_lowercase()).replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// One link's fields, by the file's own names.
@@ -85,17 +87,16 @@ impl Values {
     fn list<Items: FromIterator<String>>(&self, column: Column, separators: &[char]) -> Items {
         let text = self.text(column);
         match serde_json::from_str::<Vec<Value>>(&text) {
-            Ok(items) => items
-                .iter()
-                .map(|item| text_of(item.get("name").unwrap_or(item)))
-                .collect(),
+            Ok(items) => items.iter().map(text_of).collect(),
             Err(_) => split(&text, separators),
         }
     }
 }
 
+/// An object, such as a tag or a collection, stands for its name.
 fn text_of(value: &Value) -> String {
     match value {
+        Value::Object(fields) => fields.get("name").map(text_of).unwrap_or_default(),
         Value::Null => String::new(),
         Value::String(text) => text.trim().to_owned(),
         other => other.to_string(),
@@ -108,14 +109,15 @@ pub(super) fn add_records(
     records: Vec<Record>,
     order: Option<DateOrder>,
 ) -> Result<(), String> {
-    let (mut unused, mut known) = (BTreeSet::new(), HashMap::new());
+    let (mut unused, mut passed_over) = (BTreeSet::new(), BTreeSet::new());
+    let mut known = HashMap::new();
     let mut all = Vec::new();
     for Record { place, fields } in records {
-        let is_pockets = fields.iter().any(|(name, _)| name == "time_added");
+        let is_pockets = fields.iter().any(|(name, _)| key_of(name) == "timeadded");
         let mut ranked = Vec::new();
         for (name, value) in fields
             .into_iter()
-            .filter(|(_, value)| !text_of(value).is_empty())
+            .filter(|(_, value)| value.is_object() || !text_of(value).is_empty())
         {
             match *known
                 .entry(name.clone())
@@ -123,15 +125,21 @@ pub(super) fn add_records(
             {
                 // Raindrop's are text, without the places that Linkwarden needs.
                 Some((Column::Highlights, _)) if !value.is_array() => drop(unused.insert(name)),
-                Some((column, rank)) => ranked.push((rank, column, value)),
-                None => drop(unused.insert(name)),
+                Some((column, rank)) if !text_of(&value).is_empty() => {
+                    ranked.push((rank, column, name, value));
+                }
+                _ => drop(unused.insert(name)),
             }
         }
-        ranked.sort_by_key(|(rank, ..)| std::cmp::Reverse(*rank));
-        let by_column = ranked
-            .into_iter()
-            .map(|(_, column, value)| (column, value))
-            .collect();
+        ranked.sort_by_key(|(rank, ..)| *rank);
+        let mut by_column = HashMap::new();
+        for (_, column, name, value) in ranked {
+            let first = by_column.entry(column).or_insert_with(|| value.clone());
+            // Our export has a path both as a list and as text.
+            if *first != value && !(column == Column::Collection && first.is_array()) {
+                passed_over.insert(name);
+            }
+        }
         all.push(Values {
             place,
             by_column,
@@ -145,15 +153,15 @@ pub(super) fn add_records(
             Err(reason) => source.reject(&values.place, &values.text(Column::Url), &reason),
         }
     }
-    if !unused.is_empty() {
-        let mut names = unused
-            .iter()
-            .take(20)
-            .map(|name| format!("\"{}\"", one_line(name, 40)));
-        (source.notes).push(format!(
-            "These columns are not imported: {}.",
-            names.join(", ")
-        ));
+    for (names, when) in [
+        (unused, ""),
+        (passed_over, " where another of their kind has a value"),
+    ] {
+        let quoted = |name: &String| format!("\"{}\"", one_line(name, 40));
+        let names = names.iter().take(20).map(quoted).join(", ");
+        if !names.is_empty() {
+            (source.notes).push(format!("These columns are not imported{when}: {names}."));
+        }
     }
     Ok(())
 }

@@ -159,7 +159,7 @@ impl Loader<'_> {
         let mut links = plan.links.clone();
         // Linkwarden sorts by id, so the oldest goes first. A backup is in that order already.
         let has_files = links.iter().any(|link| !link.files.is_empty());
-        if !has_files {
+        if self.source.account.is_none() {
             links.sort_by_key(|link| (link.collection, link.saved.unwrap_or(Timestamp::MAX)));
         }
         let (untitled, others): (Vec<_>, Vec<_>) = (links.into_iter()).partition(|link| {

@@ -1,6 +1,6 @@
 //! Comparing a source with the library: what is there already, and what is to be made.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use mcp_kit::{Call, ToolError};
@@ -12,7 +12,7 @@ use crate::library::fold::caseless;
 use crate::library::tree::Tree;
 use crate::transfer::backup::all_links;
 use crate::transfer::contents::{Collection, Feed, Highlight, Link};
-use crate::transfer::dated::{links_after, newest_link};
+use crate::transfer::dated::new_links;
 use crate::transfer::files::{FileFormat, KeptFile};
 use crate::transfer::temporary;
 
@@ -20,7 +20,8 @@ use crate::transfer::temporary;
 pub struct Existing {
     account: api::Account,
     pub(super) tree: Tree,
-    tags: HashSet<String>,
+    /// The names of the account's own.
+    pub tags: BTreeSet<String>,
     feeds: Vec<api::Feed>,
     links: Vec<api::Link>,
 }
@@ -40,9 +41,8 @@ impl Existing {
         let settled = self.links.iter().position(is_waiting);
         self.links.truncate(settled.unwrap_or(usize::MAX));
         let newest = self.links.last().map_or(LinkId(0), |link| link.id);
-        if newest_link(api).await? > newest {
-            self.links.extend(links_after(api, newest).await?);
-        }
+        let made = new_links(api, |link| link.id > newest).await?;
+        self.links.extend(made);
         Self::with(api, self.links).await
     }
 

@@ -20,7 +20,10 @@ pub(super) const DEEPEST: usize = 50;
 const DEFAULT_COLLECTION: &str = "Unorganized";
 const QUOTED_CHARS: usize = 80;
 /// Schemes of scripts, and of a browser's own pages.
-const NO_BOOKMARKS: [&str; 6] = [
+const NO_BOOKMARKS: [&str; 9] = [
+    "about",
+    "data",
+    "place",
     "javascript",
     "vbscript",
     "chrome",
@@ -142,6 +145,26 @@ impl Source {
         })
     }
 
+    /// Spells each tag as `save_links` would: as the library does, or else as it first stands in
+    /// the file, if they differ only in letter case. A backup's tags stay as they are.
+    pub fn spell_tags(&mut self, existing: &BTreeSet<String>) {
+        if self.account.is_some() {
+            return;
+        }
+        let known = existing.iter().map(|name| (caseless(name), name.clone()));
+        let mut spellings: HashMap<_, _> = known.collect();
+        let mut spell = |name: &String| match existing.contains(name) {
+            true => name.clone(),
+            false => (spellings.entry(caseless(name)).or_insert(name.clone())).clone(),
+        };
+        for link in &mut self.contents.links {
+            link.tags = link.tags.iter().map(&mut spell).collect();
+        }
+        for tag in &mut self.contents.tags {
+            tag.name = spell(&tag.name);
+        }
+    }
+
     /// Cuts text to what Linkwarden holds, and names the links that it cannot hold at all.
     pub(super) fn fit(&mut self) {
         let homes: BTreeSet<_> = self.contents.collections.iter().map(|c| c.id).collect();
@@ -189,10 +212,9 @@ pub(super) fn address(text: &str) -> Result<String, &'static str> {
         return Err(NO_URL);
     }
     match Url::parse(text) {
-        Ok(url)
-            if NO_BOOKMARKS.contains(&url.scheme())
-                || ["place", "about", "data"].contains(&url.scheme()) =>
-        {
+        // The next cell has run into it.
+        Ok(url) if url.host_str().is_some_and(|host| host.contains([',', ';'])) => Err(NO_URL),
+        Ok(url) if NO_BOOKMARKS.contains(&url.scheme()) => {
             Err("It is a script, or works only inside one browser.")
         }
         Ok(url) if url.has_authority() || ["mailto", "magnet"].contains(&url.scheme()) => {
@@ -204,8 +226,10 @@ pub(super) fn address(text: &str) -> Result<String, &'static str> {
                 !name.is_empty() && ending.len() > 1 && ending.chars().all(char::is_alphabetic)
             });
             let url = format!("https://{text}");
-            let is_url =
-                is_domain && !host.contains('@') && !text.contains(' ') && Url::parse(&url).is_ok();
+            let is_url = is_domain
+                && !host.contains(['@', ',', ';'])
+                && !text.contains(' ')
+                && Url::parse(&url).is_ok();
             is_url.then_some(url).ok_or(NO_URL)
         }
     }

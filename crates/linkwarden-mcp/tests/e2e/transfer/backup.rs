@@ -142,6 +142,51 @@ async fn an_interrupted_run_leaves_the_last_backup_whole() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_file_that_fails_is_named_with_its_cause_and_spares_the_rest() -> Result<()> {
+    let linkwarden = StandIn::start(Options::default())?;
+    let account = linkwarden.account().await?;
+    let link = account
+        .upload("application/pdf", files::pdf("Mine"))
+        .await?;
+    account.upload_to(link, "image/png", files::PNG).await?;
+    let folder = tempfile::tempdir()?;
+    // Each run's exit code and warnings, and how many files the backup then has.
+    let backup = async |status| {
+        account
+            .edit_link(link, json!({"name": format!("{status}")}))
+            .await?;
+        let pdf = When::next().of(&format!("GET /api/v1/archives/{link}?format=2"));
+        if status != 200 {
+            linkwarden.wire().inject(
+                pdf,
+                Fault::Reply {
+                    status,
+                    body: "File not found.",
+                },
+            );
+        }
+        let finished = run(&standard_program(&account), "backup", folder.path()).await?;
+        let kept = fs::read_dir(folder.path().join("files"))?.count();
+        let warning = finished.stderr.lines().next().unwrap_or_default();
+        anyhow::Ok((
+            finished.code,
+            warning.replace(&format!("Link {link}: "), ""),
+            kept,
+        ))
+    };
+    let failed = "Its PDF could not be fetched. Linkwarden failed internally (HTTP 500). Its log has the cause.";
+    let lost = "Linkwarden lists its PDF but has no such file. The earlier copy stays.";
+    assert_eq!(backup(500).await?, (Some(1), failed.to_owned(), 1));
+    assert_eq!(backup(200).await?, (Some(0), String::new(), 2));
+    assert_eq!(
+        backup(500).await?,
+        (Some(1), format!("{failed} The earlier copy stays."), 2)
+    );
+    assert_eq!(backup(404).await?, (Some(0), lost.to_owned(), 2));
+    Ok(())
+}
+
+#[tokio::test]
 async fn no_other_backup_is_replaced() -> Result<()> {
     let instance = Instance::start()?;
     let (account, other) = (instance.account().await?, instance.account().await?);

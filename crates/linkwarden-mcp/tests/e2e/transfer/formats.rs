@@ -71,9 +71,17 @@ async fn every_spelling_of_a_table_gives_the_same_links() -> Result<()> {
             "Work/Docs | A, 1 | /a | Ñ | x+y | 2024-02-01T00:00",
         ];
         assert_eq!(links, expected, "{table} {said}");
-        assert_eq!(said, "");
+        let passed_over = "These columns are not imported where another of their kind has a value: \"excerpt\".\n";
+        assert_eq!(
+            said,
+            if table.contains("excerpt") {
+                passed_over
+            } else {
+                ""
+            }
+        );
     }
-    let pocket = "title,url,time_added,tags,status\nA,URL/a,1586000000,\"x, y|z\",unread\n";
+    let pocket = "title,url,Time Added,tags,status\nA,URL/a,1586000000,\"x, y|z\",unread\n";
     let (links, said) = imported(&instance, "part_000000.csv", pocket).await?;
     assert_eq!(
         links,
@@ -173,6 +181,53 @@ async fn a_list_of_urls_gets_the_titles_of_its_pages() -> Result<()> {
         expected.map(|(name, path)| format!("Unorganized | {name} | /{path} |  |  | now"))
     );
     assert_eq!(said, "");
+    Ok(())
+}
+
+#[tokio::test]
+async fn no_link_is_passed_over_in_silence() -> Result<()> {
+    let instance = Instance::start()?;
+    let list = "# Bookmarks\n## Work\nURL/a A\nLinks:\n- [x] [B](URL/b) - Good, as is [C](URL/c)\nURL/d,URL/e D\n";
+    let (links, said) = imported(&instance, "list.md", list).await?;
+    let found = links.iter().map(|line| line.split(" | ").nth(2).unwrap());
+    assert_eq!(
+        found.collect::<std::collections::BTreeSet<_>>(),
+        ["/a", "/b", "/c", "/d", "/e"].into()
+    );
+    assert!(
+        links.contains(&"Unorganized | B | /b | Good, as is |  | now".to_owned()),
+        "{links:?}"
+    );
+    assert_eq!(said, "");
+
+    let (links, said) = imported(&instance, "links.csv", "URL/a,A\nurl,title\nURL/b,B").await?;
+    assert_eq!(links, ["Unorganized | B | /b |  |  | now"]);
+    assert!(
+        said.starts_with("Line 1 ") && said.contains("above the header"),
+        "{said}"
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn tags_are_spelt_as_in_the_library_and_an_object_stands_for_its_name() -> Result<()> {
+    let account = Instance::start()?.account().await?;
+    account
+        .post("/tags", json!({"tags": [{"label": "rust"}]}))
+        .await?;
+    let link = |path, tags| json!({"url": account.pages().url(path), "name": path, "collection": {"id": 7, "name": "Work"}, "tags": tags});
+    let links = json!([
+        link("a", json!([{"name": "RUST"}, "Go"])),
+        link("b", json!("go"))
+    ]);
+    import(&account, "links.json", links.to_string()).await?;
+    assert_eq!(
+        lines(&account).await?,
+        [
+            "Work | a | /a |  | Go+rust | now",
+            "Work | b | /b |  | Go | now"
+        ]
+    );
     Ok(())
 }
 

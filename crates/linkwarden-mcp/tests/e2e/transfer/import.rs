@@ -1,7 +1,7 @@
 //! The import's question, its guards, and what it does when Linkwarden fails.
 
 use anyhow::Result;
-use sandbox::linkwarden::{Account, Instance, NewLink, Options, Rights, StandIn};
+use sandbox::linkwarden::{Account, Instance, NewLink, Options, Rights, StandIn, files};
 use sandbox::{Fault, When};
 use serde_json::json;
 
@@ -187,6 +187,97 @@ async fn an_import_that_was_killed_before_it_read_back_is_taken_back() -> Result
 
     let undone = program.run(&["undo", "--yes"], "").await?;
     assert_eq!(everything(&account).await?, before, "{undone:?}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_undo_or_an_import_clears_the_temporary_tag_and_collection_of_a_killed_import()
+-> Result<()> {
+    let linkwarden = StandIn::start(Options::default())?;
+    let source = linkwarden.account().await?;
+    let link = source.link(NewLink::titled("Paper")).await?;
+    source.upload_to(link, "image/png", files::PNG).await?;
+    let folder = tempfile::tempdir()?;
+    succeed(&source, "backup", folder.path()).await?;
+    for (request, goes_on) in [
+        ("PUT /api/v1/links", false),
+        ("POST /api/v1/archives", false),
+        ("POST /api/v1/archives", true),
+    ] {
+        let account = linkwarden.account().await?;
+        let (program, empty) = (standard_program(&account), everything(&account).await?);
+        let hold = linkwarden.wire().hold(When::next().of(request));
+        let mut command = program.command();
+        let mut process = command
+            .args(["import", "--yes"])
+            .arg(folder.path())
+            .spawn()?;
+        hold.reached().await?;
+        process.kill().await?;
+        // Never to be carried out.
+        std::mem::forget(hold);
+        assert_eq!(
+            (
+                account.tags().await?.len(),
+                account.collections().await?.len()
+            ),
+            (1, 2)
+        );
+
+        let (finished, expected) = match goes_on {
+            true => (
+                run(&program, "import", folder.path()).await?,
+                everything(&source).await?,
+            ),
+            false => (program.run(&["undo", "--yes"], "").await?, empty),
+        };
+        assert_eq!(
+            everything(&account).await?,
+            expected,
+            "{request} {finished:?}"
+        );
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn markup_in_a_folders_name_or_a_note_is_stored_exactly() -> Result<()> {
+    let texts = [
+        "R&D",
+        "&amp; <b>x</b>",
+        "> a\u{a0}b -",
+        "a --> <A HREF=x>",
+        "a -- b",
+    ];
+    let links = |account: &Account, texts: &[&str]| {
+        let link = |text| json!({"url": account.pages().fresh_url(), "name": "Plain", "note": text, "collection": ["Q & A", text]});
+        texts
+            .iter()
+            .map(link)
+            .collect::<serde_json::Value>()
+            .to_string()
+    };
+    let account = Instance::start()?.account().await?;
+    import(&account, "links.json", links(&account, &texts)).await?;
+    let mut found = Vec::new();
+    for link in account.links().await? {
+        let home = account.read_collection(link.collection_id).await?;
+        assert_eq!(home.name, link.description);
+        found.push(link.description);
+    }
+    found.sort_by_key(|text| texts.iter().position(|given| given == text));
+    assert_eq!(found, texts);
+    assert_eq!(account.collections().await?.len(), 1 + texts.len());
+
+    // But for `--` beside markup, no link takes a request of its own.
+    let linkwarden = StandIn::start(Options::default())?;
+    let account = linkwarden.account().await?;
+    import(&account, "links.json", links(&account, &texts)).await?;
+    let requests = linkwarden.wire().take_requests();
+    assert_eq!(
+        requests.iter().filter(|seen| seen.method == "PUT").count(),
+        1
+    );
     Ok(())
 }
 

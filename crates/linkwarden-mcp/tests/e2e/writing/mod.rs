@@ -2,6 +2,8 @@
 
 mod approvals;
 mod batches;
+mod bin;
+mod bin_limits;
 mod collections;
 mod concurrency;
 mod duplicates;
@@ -99,10 +101,7 @@ impl Setup {
         loop {
             let report = self.unasked(tool, yes.clone()).await;
             updated += report["counts"]["updated"].as_u64().unwrap_or_default();
-            if !report["note"]
-                .as_str()
-                .is_some_and(|note| note.contains("call again"))
-            {
+            if report["call_again"] != true {
                 return updated;
             }
             yes["confirm_token"] = Value::Null;

@@ -1,7 +1,7 @@
 //! `undo_change`.
 
 use anyhow::Result;
-use sandbox::linkwarden::NewLink;
+use sandbox::linkwarden::{NewLink, Options, Page, Rights};
 use serde_json::json;
 
 use super::{Setup, assert_mentions, statuses};
@@ -226,5 +226,126 @@ async fn over_http_the_change_must_be_named() -> Result<()> {
         .await
         .ok();
     assert!(setup.paths().await?.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn links_go_back_into_a_collection_that_was_deleted_and_brought_back() -> Result<()> {
+    let setup = Setup::new().await?;
+    let ids = setup
+        .many(5, |_| NewLink::titled("Link").folder("Old"))
+        .await?;
+    let (old, new) = (
+        setup.me.collection("Old").await?,
+        setup.me.collection("New").await?,
+    );
+    setup
+        .asked(
+            "bulk_update_links",
+            json!({"link_ids": ids, "collection_id": new}),
+            &[],
+        )
+        .await;
+    setup
+        .asked("delete_collection", json!({"collection_id": old}), &[])
+        .await;
+    setup.undo().await;
+    assert_eq!(setup.undo().await["counts"], json!({"restored": 5}));
+    let back = setup.me.collection("Old").await?;
+    assert_eq!(setup.me.read_collection(back).await?.links, 5);
+    Ok(())
+}
+
+#[tokio::test]
+async fn links_go_back_into_the_collection_that_has_taken_a_deleted_ones_path() -> Result<()> {
+    let setup = Setup::new().await?;
+    let id = setup.me.link(NewLink::titled("Link").folder("X")).await?;
+    let old = setup.me.collection("X").await?;
+    setup
+        .unasked(
+            "update_link",
+            json!({"link_id": id, "collection_name": "Y"}),
+        )
+        .await;
+    setup
+        .asked("delete_collection", json!({"collection_id": old}), &[])
+        .await;
+    let new = setup.me.collection("X").await?;
+    setup.unasked("undo_change", json!({})).await;
+    setup.undo().await;
+    assert_eq!(setup.me.read_link(id).await?.collection_id, new);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_undo_without_an_id_says_what_it_passes_over() -> Result<()> {
+    let setup = Setup::new().await?;
+    let (_, team) = setup.join_team(Rights::READ).await?;
+    setup.rename(setup.tagged(&[]).await?, "New").await;
+    let left = setup
+        .asked(
+            "delete_collection",
+            json!({"collection_id": team}),
+            &["cannot be undone"],
+        )
+        .await;
+    let passed_over = format!("change {} (delete_collection)", left["change_id"]);
+    setup
+        .asked("undo_change", json!({}), &["passes over", &passed_over])
+        .await;
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_tag_goes_back_on_a_link_once_its_title_is_shortened() -> Result<()> {
+    let (_stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup
+        .many(1, |_| NewLink::titled("x".repeat(2400)).tags(["a"]))
+        .await?;
+    let tags = json!({"tag_ids": [setup.me.tag("a").await?.id]});
+    setup
+        .asked("delete_tags", tags, &["once that is shortened"])
+        .await;
+    assert_mentions(
+        &setup
+            .client
+            .approved("undo_change", json!({}))
+            .await
+            .error(),
+        &["over the limit"],
+    );
+    setup.me.edit_link(ids[0], json!({"name": "Short"})).await?;
+    setup.undo().await;
+    assert_eq!(setup.tags_of(ids[0]).await?, ["a"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_subscription_comes_back_without_saving_its_items_twice() -> Result<()> {
+    let setup = Setup::new().await?;
+    let (me, pages) = (&setup.me, setup.me.pages());
+    let (old, new) = (pages.fresh_url(), pages.fresh_url());
+    let path = format!("/{}.xml", me.id);
+    let url = pages.add(&path, Page::feed(&[("Old", &old)]));
+    let feed = json!({"name": "News", "url": url, "collectionId": me.collection("News").await?});
+    me.post("/rss", feed).await?;
+    let id = me.get("/rss").await?[0]["id"].take();
+    let item = me.links().await?[0].id;
+    setup
+        .asked(
+            "delete_rss_subscription",
+            json!({"rss_subscription_id": id}),
+            &["again"],
+        )
+        .await;
+
+    pages.add(&path, Page::feed(&[("Old", &old), ("New", &new)]));
+    assert_eq!(statuses(&setup.undo().await), ["restored"]);
+    let links = me.links().await?;
+    assert_eq!(
+        (links.len(), links[0].id, &*links[1].name),
+        (2, item, "New")
+    );
+    assert_eq!(me.get("/rss").await?[0]["url"], url);
     Ok(())
 }

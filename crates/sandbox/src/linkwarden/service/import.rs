@@ -93,7 +93,8 @@ fn import_backup(db: &mut Db, call: &Call, data: &str) -> Answer {
     respond("Success.")
 }
 
-/// Keeps `&amp;` and the like in names and descriptions.
+/// Keeps `&amp;` and the like in names and descriptions. A folder's name or a description is its
+/// element's first node, even if that is a comment.
 ///
 /// A description that follows its link is read only in the outermost list, so links in folders
 /// lose theirs. One inside the anchor is read anywhere.
@@ -113,6 +114,7 @@ fn import_bookmarks(db: &mut Db, call: &Call, data: &str) -> Answer {
     while let Some(piece) = pieces.next() {
         let text = match pieces.peek() {
             Some(Piece::Text(text)) => cut(&escape_text(text).replace('\u{a0}', "&nbsp;"), 254),
+            Some(Piece::Comment(text)) if !piece.opens("a") => cut(text, 254),
             _ => String::new(),
         };
         let parent = open.last().copied().flatten();

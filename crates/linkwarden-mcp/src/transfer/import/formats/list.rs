@@ -1,59 +1,91 @@
 //! A plain list: a URL on each line, with or without a bullet and a title.
 
+use itertools::Itertools;
+
+use crate::transfer::import::columns::Column;
 use crate::transfer::import::source::{Row, Source, address};
+
+/// What stands between a URL and the words beside it.
+const PUNCTUATION: [char; 8] = [' ', '-', '–', '—', ':', '|', ',', ';'];
 
 /// `is_table` says that the file's name promises columns.
 pub fn add(source: &mut Source, text: &str, is_table: bool) -> Result<(), String> {
+    let needs_header = is_table && !text.lines().any(is_header);
     for (line, number) in text.lines().map(str::trim).zip(1_usize..) {
         let line = line.trim_end_matches([',', ';']);
         // A heading or a comment.
-        if line.is_empty() || line.starts_with('#') {
+        if line.is_empty() || line.starts_with('#') || is_header(line) {
             continue;
         }
         let place = format!("Line {number}");
-        if is_table && line.contains([',', ';', '\t', '|']) && !is_one_cell(line) {
+        if needs_header && line.contains([',', ';', '\t', '|']) && !is_one_cell(line) {
             return Err(format!(
                 "{place} has several cells, but no header row names the column of the URLs. \
                  Add one, such as: url,title,description,collection,tags,saved"
             ));
         }
-        let line = without_bullet(line);
-        if let Some((name, url, _)) = markdown_link(line) {
-            source.add(Row {
-                place,
-                url,
-                name: name.to_owned(),
-                ..Row::default()
-            });
-            continue;
-        }
-        let (urls, words): (Vec<_>, Vec<_>) = line
-            .split_whitespace()
-            .partition(|word| word.contains("://"));
-        let title = words.join(" ");
-        let title = title.trim_matches([' ', '-', '–', '—', ':', '|', ',']);
-        match urls.as_slice() {
-            [] => source.add(Row {
-                place,
-                url: bare(line).to_owned(),
-                ..Row::default()
-            }),
-            [url] => source.add(Row {
-                place,
-                url: bare(url).to_owned(),
-                name: title.to_owned(),
-                ..Row::default()
-            }),
-            _ => urls.iter().for_each(|url| {
-                source.add(Row {
-                    place: place.clone(),
-                    url: bare(url).to_owned(),
-                    ..Row::default()
-                });
-            }),
+        for row in rows(without_bullet(line)) {
+            let place = place.clone();
+            source.add(Row { place, ..row });
         }
     }
     Ok(())
+}
+
+fn is_header(line: &str) -> bool {
+    !line.contains('.') && matches!(Column::named(line), Some((Column::Url, _)))
+}
+
+/// The links on a line. The other words are the title or, beside a Markdown link, the note.
+fn rows(mut line: &str) -> Vec<Row> {
+    let (mut links, mut words, whole) = (Vec::new(), Vec::new(), line);
+    let row = |url: &str, name: &str| Row {
+        url: url.to_owned(),
+        name: name.to_owned(),
+        ..Row::default()
+    };
+    let mut may_hold_markdown = true;
+    while !line.is_empty() {
+        if may_hold_markdown && line.starts_with('[') {
+            if let Some((name, url, rest)) = markdown_link(line) {
+                links.push(row(&url, name));
+                line = rest.trim_start();
+                continue;
+            }
+            // That search went to the end of the line, and so would each further one.
+            may_hold_markdown = false;
+        }
+        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        match word.contains("://") {
+            true => links.extend(joined_urls(word).into_iter().map(|url| row(bare(url), ""))),
+            false => words.push(word),
+        }
+        line = rest.trim_start();
+    }
+    let words = words.join(" ").trim_matches(PUNCTUATION).to_owned();
+    match links.first_mut() {
+        None => return vec![row(bare(whole), "")],
+        Some(first) if first.name.is_empty() => first.name = words,
+        Some(first) => first.description = words,
+    }
+    links
+}
+
+/// Splits `https://a,https://b`. A query may well hold such a list itself.
+fn joined_urls(word: &str) -> Vec<&str> {
+    let starts = word.match_indices([',', ';', '|', '?']);
+    let starts = starts
+        .take_while(|(_, sign)| *sign != "?")
+        .map(|(at, _)| at + 1);
+    let starts = starts.filter(|at| {
+        let rest = word.get(*at..).unwrap_or_default();
+        rest.starts_with("http://") || rest.starts_with("https://")
+    });
+    let bounds = [0].into_iter().chain(starts).chain([word.len() + 1]);
+    (bounds
+        .tuple_windows()
+        .filter_map(|(start, next)| word.get(start..next - 1)))
+    .collect()
 }
 
 fn is_one_cell(line: &str) -> bool {
@@ -71,7 +103,11 @@ fn without_bullet(line: &str) -> &str {
         .strip_suffix(['.', ')'])
         .is_some_and(|n| n.parse::<u32>().is_ok());
     if is_number || ["-", "*", "+", "•"].contains(&first) {
-        rest.trim_start()
+        let rest = rest.trim_start();
+        let mut boxes = ["[ ] ", "[x] ", "[X] "].into_iter();
+        boxes
+            .find_map(|done| rest.strip_prefix(done))
+            .unwrap_or(rest)
     } else {
         line
     }
@@ -101,6 +137,6 @@ pub(super) fn markdown_link(text: &str) -> Option<(&str, String, &str)> {
         depth += i32::from(*c == '(') - i32::from(*c == ')');
         depth == 0
     })?;
-    let (target, rest) = rest.split_at(end);
-    Some((label, target.split_whitespace().next()?.to_owned(), rest))
+    let target = rest.get(..end)?.split_whitespace().next()?;
+    Some((label, target.to_owned(), rest.get(end + 1..)?))
 }

@@ -6,7 +6,16 @@ use crate::transfer::import::source::{Row, Source, split};
 
 pub fn is_export(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines.next() == Some("# Bookmarks") && lines.next().is_some_and(|line| line.starts_with("##"))
+    // A person's own list may have the same headings, but not the date after each link.
+    let is_dated = |line: &str| {
+        let details = line
+            .strip_suffix(')')
+            .and_then(|line| line.rsplit_once(" ("));
+        details.is_some_and(|(_, date)| dates::parse(date.trim_end_matches(", pinned")).is_ok())
+    };
+    lines.next() == Some("# Bookmarks")
+        && lines.next().is_some_and(|line| line.starts_with("##"))
+        && lines.next().is_some_and(is_dated)
 }
 
 pub fn add(source: &mut Source, text: &str) {
@@ -28,7 +37,8 @@ pub fn add(source: &mut Source, text: &str) {
                 let (name, url) = (unescaped(name), unescaped(&url));
                 rows.push(Row {
                     place: format!("Line {number}"),
-                    name,
+                    // The export labels an untitled link with its URL.
+                    name: if name == url { String::new() } else { name },
                     url,
                     folders: folders.clone(),
                     saved: details.first().and_then(|date| dates::parse(date).ok()),

@@ -9,10 +9,10 @@ use crate::transfer::import::source::Source;
 
 /// How far down the header may stand.
 const MOST_TITLE_ROWS: usize = 30;
-/// A tab wins a tie, because it splits no URL of a file with one column.
 const SEPARATORS: [u8; 4] = [b'|', b';', b',', b'\t'];
 
 pub struct Table<'a> {
+    above: &'a str,
     /// From the header on.
     text: &'a str,
     lines_above: u64,
@@ -27,7 +27,8 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 }
 
 impl<'a> Table<'a> {
-    /// Looks for the row that names the most known columns, one of them the URL's.
+    /// Looks for the row that names the most known columns, one of them the URL's. A single
+    /// column is a list.
     pub fn find(text: &'a str) -> Option<Self> {
         let (mut start, mut best) = (0, None);
         let lines = text.split_inclusive('\n').take(MOST_TITLE_ROWS).zip(0..);
@@ -40,13 +41,15 @@ impl<'a> Table<'a> {
                     .unwrap_or_default();
                 let known: Vec<_> = header.iter().filter_map(Column::named).collect();
                 let rank = (known.len(), header.len(), std::cmp::Reverse(lines_above));
-                if known.iter().any(|(column, _)| *column == Column::Url)
+                if header.len() > 1
+                    && known.iter().any(|(column, _)| *column == Column::Url)
                     && best.as_ref().is_none_or(|(best, _)| rank >= *best)
                 {
-                    let text = text.get(start..)?;
+                    let (above, text) = text.split_at_checked(start)?;
                     best = Some((
                         rank,
                         Self {
+                            above,
                             text,
                             lines_above,
                             separator,
@@ -61,6 +64,15 @@ impl<'a> Table<'a> {
     }
 
     pub fn add(self, source: &mut Source, order: Option<DateOrder>) -> Result<(), String> {
+        for (line, number) in self.above.lines().zip(1_usize..) {
+            if line.contains("://") {
+                source.reject(
+                    &format!("Line {number}"),
+                    line,
+                    "It stands above the header.",
+                );
+            }
+        }
         let mut records = Vec::new();
         for row in reader(self.text, self.separator).records().skip(1) {
             let row = row.map_err(|error| format!("The CSV cannot be read: {error}."))?;
