@@ -69,8 +69,10 @@ pub async fn run<S: Scene>(
     let in_step = Barrier::new(WAYS.len());
     let soak = async |way @ (is_http, era, dialog)| {
         let scene = set_up().await?;
-        // An arena for each new thread would look like growth.
-        let program = scene.program().env("MALLOC_ARENA_MAX", "1");
+        // Left to itself, glibc makes an arena for each new thread, and at some point starts to keep
+        // freed buffers of megabytes. Either would look like growth.
+        let program = (scene.program().env("MALLOC_ARENA_MAX", "1"))
+            .env("MALLOC_MMAP_THRESHOLD_", "65536");
         let program = program.era(era).dialog(dialog).unchecked();
         let (client, at_rest) = if is_http {
             let server = program.serve_http(S::PREFIX).await?;
@@ -109,7 +111,7 @@ pub async fn run<S: Scene>(
         let is_flat = early
             .zip(late)
             .is_none_or(|(early, late)| *late.start() <= early.end() + most_growth);
-        ensure!(is_flat, "{way:?}: memory grows");
+        ensure!(is_flat, "{way:?}: memory grows: {quarters:?}");
 
         // A server on stdio ends with its session.
         let _open = if is_http {
