@@ -96,6 +96,8 @@ impl LinkFields {
 pub struct BulkEdit {
     /// The tags to add.
     pub tags: Vec<String>,
+    /// Whether all other tags go. No request removes only some.
+    pub replaces_tags: bool,
     /// Where the links go.
     pub collection: Option<CollectionId>,
 }
@@ -192,7 +194,7 @@ impl Api {
         let links: Vec<_> = ids.iter().map(|id| json!({ "id": id })).collect();
         let body = json!({
             "links": links,
-            "removePreviousTags": false,
+            "removePreviousTags": edit.replaces_tags,
             "newData": { "tags": named(&edit.tags), "collectionId": edit.collection },
         });
         self.perform(self.request(Method::PUT, "/links").json(&body))

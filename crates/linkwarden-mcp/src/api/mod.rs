@@ -24,7 +24,6 @@ pub use ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};
 pub use import::{Bookmark, Placeholder, is_importable_tag};
 pub use link_writes::{BulkEdit, HighlightFields, LinkFields, trimmed};
 pub use links::{Condition, LinkFilter, USUAL_PAGE};
-pub use pager::Pager;
 pub use records::{
     Account, ArchiveFormat, ArchiveState, Collection, Feed, Highlight, Link, Member, Tag,
     TagSettings,

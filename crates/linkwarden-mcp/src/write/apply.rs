@@ -1,13 +1,13 @@
 //! Runs a plan's steps, additions before removals, so that a crash between two loses nothing.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::link::{create, delete, update};
+use super::link::{bulk, create, delete, update};
 use super::plan::{Role, Step};
 use super::run::{Done, Outcome, Ready, Run};
 use super::session::CONCURRENCY;
@@ -63,7 +63,7 @@ fn classify(step: &Step) -> (Phase, Route) {
         Change::Link(pair) if create::is_dated(pair) => (Phase::Links, Route::DatedLinks),
         Change::Link(pair) => (
             Phase::Links,
-            update::as_bulk(pair).map_or(Route::Alone, Route::BulkEdit),
+            bulk::edit_of(pair).map_or(Route::Alone, Route::BulkEdit),
         ),
         Change::Files(_) if deletes => (Phase::Removals, Route::DeleteArchives),
         _ if deletes => (Phase::Removals, Route::Alone),
@@ -81,17 +81,19 @@ pub(super) struct Outcomes {
 struct Progress<'a> {
     run: &'a Run<'a>,
     until: Option<Instant>,
+    has_begun: AtomicBool,
     outcomes: Mutex<BTreeMap<usize, Outcome>>,
     new_ids: Mutex<NewIds>,
     outages: AtomicUsize,
     overdue: AtomicUsize,
 }
 
-/// Applies all steps, and starts none after `until`.
+/// Applies all steps. After `until` it starts none, unless nothing has been sent yet.
 pub(super) async fn all(run: &Run<'_>, turn: &mut Turn<'_>, until: Option<Instant>) -> Outcomes {
     let progress = Progress {
         run,
         until,
+        has_begun: AtomicBool::new(false),
         outcomes: Mutex::default(),
         new_ids: Mutex::default(),
         outages: AtomicUsize::new(0),
@@ -132,10 +134,10 @@ impl Progress<'_> {
             }
             let size = match route {
                 Route::Alone => 1,
-                Route::BulkEdit(_) => update::job_size(ids.len()),
-                Route::PutTags | Route::DeleteLinks | Route::DeleteArchives => 50,
+                Route::BulkEdit(_) => bulk::job_size(ids.len()),
+                Route::PutTags | Route::DeleteArchives => 50,
                 Route::DeleteTags => 1000,
-                Route::OneByOne | Route::DatedLinks => usize::MAX,
+                Route::OneByOne | Route::DatedLinks | Route::DeleteLinks => usize::MAX,
             };
             jobs.extend(ids.chunks(size).map(|ids| (route.clone(), ids.to_vec())));
         }
@@ -154,39 +156,37 @@ impl Progress<'_> {
         Some(step)
     }
 
-    async fn run_job(&self, route: Route, mut ids: Vec<usize>) {
+    async fn run_job(&self, route: Route, ids: Vec<usize>) {
         let at_once = match route {
             Route::OneByOne => 1,
             Route::DatedLinks => create::DATED_PER_REQUEST,
-            Route::BulkEdit(_) => update::LINKS_PER_REQUEST,
+            Route::DeleteLinks => delete::LINKS_PER_REQUEST,
+            Route::BulkEdit(_) => bulk::LINKS_PER_REQUEST,
             _ => usize::MAX,
         };
         let (run, mut bulk_sent) = (self.run, Vec::new());
-        if matches!(route, Route::BulkEdit(_))
-            && !self.is_overdue()
-            && !run.session.call.is_cancelled()
-        {
-            for id in update::edited_meanwhile(run, &ids).await {
-                ids.retain(|other| *other != id);
-                if let Some(ready) = self.make_ready(id) {
-                    self.finish(&ready, send_one(run, &ready).await);
-                }
-            }
-        }
         for ids in ids.chunks(at_once) {
-            let ready: Vec<_> = ids.iter().filter_map(|id| self.make_ready(*id)).collect();
-            let Some(first) = ready.first() else { continue };
+            let mut ready: Vec<_> = ids.iter().filter_map(|id| self.make_ready(*id)).collect();
+            let Some(first) = ready.first_mut() else {
+                continue;
+            };
+            self.has_begun.store(true, Ordering::Relaxed);
             let outcomes = match &route {
                 Route::Alone | Route::OneByOne => vec![send_one(run, first).await],
                 Route::PutTags => tag::apply::put(run, &ready).await,
                 Route::DeleteTags => tag::apply::delete(run, &ready).await,
                 Route::DatedLinks => create::send_dated(run, &ready).await,
-                Route::DeleteLinks => delete::send(run, &ready).await,
+                Route::DeleteLinks => delete::send(run, &mut ready).await,
                 Route::DeleteArchives => files::delete(run, &ready).await,
                 Route::BulkEdit(edit) => {
-                    let sent = update::send_bulk(run, edit, &ready).await;
-                    self.count_outage(sent.is_outage());
-                    bulk_sent.push((ready, sent));
+                    let (unedited, edited) = bulk::unedited(run, ready).await;
+                    if !unedited.is_empty() {
+                        let sent = bulk::send(run, edit, &unedited).await;
+                        self.count_outage(sent.is_outage());
+                        bulk_sent.push((unedited, sent));
+                    }
+                    let edited = edited.iter().map(|ready| ready.id).collect();
+                    Box::pin(self.run_job(Route::OneByOne, edited)).await;
                     continue;
                 }
             };
@@ -200,7 +200,7 @@ impl Progress<'_> {
                 .zip(outcomes)
                 .for_each(|(ready, outcome)| self.finish(ready, outcome));
         }
-        for (ready, outcome) in update::check_bulk(run, &bulk_sent).await {
+        for (ready, outcome) in bulk::check(run, &bulk_sent).await {
             self.finish(ready, outcome);
         }
     }
@@ -230,7 +230,7 @@ impl Progress<'_> {
         let reason = match failure {
             Some(problem) => &problem.message,
             None if is_needless(step) => return None,
-            None if self.run.session.call.is_cancelled() => "The call was cancelled.",
+            None if self.run.session.call.is_cancelled() => &Problem::cancelled().message,
             None if api.has_timed_out() || self.outages.load(Ordering::Relaxed) >= MOST_OUTAGES => {
                 "Linkwarden stopped answering. Run this again later."
             }
@@ -244,7 +244,8 @@ impl Progress<'_> {
     }
 
     fn is_overdue(&self) -> bool {
-        self.until.is_some_and(|until| until < Instant::now())
+        self.has_begun.load(Ordering::Relaxed)
+            && self.until.is_some_and(|until| until < Instant::now())
     }
 
     fn count_outage(&self, is_outage: bool) {
@@ -277,8 +278,8 @@ pub(super) fn is_needless(step: &Step) -> bool {
     step.change.is_empty() && step.implied.is_empty()
 }
 
-async fn send_one(run: &Run<'_>, ready: &Ready) -> Outcome {
-    match &ready.step.change {
+async fn send_one(run: &Run<'_>, ready: &mut Ready) -> Outcome {
+    match &ready.step.change.clone() {
         Change::Link(pair) if pair.before.is_none() => create::send(run, ready, pair).await,
         Change::Link(pair) => update::send(run, ready, pair).await,
         Change::Tag(pair) => tag::apply::rename_or_merge(run, ready, pair).await,

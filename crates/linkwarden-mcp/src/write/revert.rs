@@ -126,16 +126,18 @@ async fn read(session: &Session<'_>, changes: &[Change]) -> Result<(Plan, Vec<Fe
     plan.know_tags(tags);
     plan.newest_link = newest;
 
-    doomed.retain(|id| plan.links.contains_key(id));
+    doomed.retain(|id| plan.links.contains_key(id) && !marked.contains(id));
     let marked: Vec<_> = marked
         .into_iter()
-        .filter(|id| plan.links.contains_key(id) && !doomed.contains(id))
+        .filter(|id| plan.links.contains_key(id))
         .collect();
-    let (marked, doomed) = tokio::try_join!(
+    let (marked, counted) = tokio::try_join!(
         session.highlights(&marked),
         session.highlights_to_lose(&doomed)
     )?;
-    plan.highlights = marked.into_iter().chain(doomed).collect();
+    // The others were made without any, so one that turns up stops its link's deletion.
+    let unmarked = doomed.into_iter().map(|id| (id, Vec::new()));
+    plan.highlights = unmarked.chain(marked).chain(counted).collect();
     Ok((plan, feeds))
 }
 

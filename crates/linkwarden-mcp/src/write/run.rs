@@ -17,9 +17,6 @@ use crate::history::store::{History, HistoryEntry, StepKey};
 /// together come in within this time, so a quick call reads nothing twice.
 const FRESH: Duration = Duration::from_millis(30);
 
-/// As [`FRESH`], for a request that sends no field which it does not change.
-const RECENT: Duration = Duration::from_secs(1);
-
 /// What a step came to.
 pub(super) type Outcome = Result<Done, Problem>;
 
@@ -94,11 +91,6 @@ impl<'a> Run<'a> {
     /// Whether what the plan read is still good enough to build a write from.
     pub fn is_fresh(&self) -> bool {
         self.api.has_read_within(FRESH)
-    }
-
-    /// Whether the plan's reads are too old even for a bulk edit, a rename or a merge.
-    pub fn is_long_running(&self) -> bool {
-        self.session.started.elapsed() >= RECENT
     }
 
     /// Those of the links that exist, as they are now.

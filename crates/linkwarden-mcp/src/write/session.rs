@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
 use mcp_kit::Call;
 use tokio::time::Instant;
 use tokio::try_join;
@@ -23,6 +24,8 @@ use crate::transfer::dated::newest_link;
 pub(super) const CONCURRENCY: usize = 4;
 /// Highlights take a request for each link, so a question counts them on at most this many.
 pub(super) const MOST_COUNTED: usize = 10;
+/// A search for fewer letters may bring pages of other tags.
+const TELLING_START: usize = 4;
 
 /// A running write call.
 pub(crate) struct Session<'a> {
@@ -88,12 +91,13 @@ impl Session<'_> {
         reads.buffer_unordered(CONCURRENCY).try_collect().await
     }
 
-    /// The highlights of links that are to be deleted. Those of many are read only after the yes.
+    /// The highlights of links that are to be deleted. Those of many are left for the deletion
+    /// itself to read.
     pub(super) async fn highlights_to_lose(
         &self,
         ids: &[LinkId],
     ) -> Result<HashMap<LinkId, Vec<Highlight>>, ApiError> {
-        match self.shown.is_some() || ids.len() <= MOST_COUNTED {
+        match ids.len() <= MOST_COUNTED {
             true => self.highlights(ids).await,
             false => Ok(HashMap::new()),
         }
@@ -120,9 +124,10 @@ impl Session<'_> {
             .collect();
         let (mut tags, is_whole) = self.first_tags(wanted.len()).await?;
         if !is_whole {
-            let searches: Vec<_> = wanted
-                .values()
-                .map(|name| self.api.all_tags(name))
+            let searches = covering_searches(wanted.values().copied());
+            let searches: Vec<_> = searches
+                .iter()
+                .map(|text| self.api.all_tags(text))
                 .collect();
             tags = try_join_all(searches).await?.concat();
         }
@@ -139,5 +144,41 @@ impl Session<'_> {
             tags.extend(list.next().await?);
         }
         Ok((tags, !list.has_more()))
+    }
+}
+
+/// Texts to search for, such that each of `names` contains one. The spellings of one tag mostly
+/// begin alike, and so take one request.
+fn covering_searches<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let shared_start = |a: &'a str, b: &'a str| {
+        let pairs = a.bytes().zip(b.bytes());
+        // Beyond ASCII, what ignoring case means depends on the database's locale.
+        let same = pairs.take_while(|(a, b)| a.is_ascii() && a.eq_ignore_ascii_case(b));
+        let start = a.get(..same.count()).map(str::trim_end);
+        start
+            .filter(|start| start.len() >= TELLING_START)
+            .ok_or((a, b))
+    };
+    let names = names.sorted_by_cached_key(|name| name.to_ascii_lowercase());
+    names.coalesce(shared_start).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_begin_alike_share_a_search() {
+        let names = [
+            "self hosted",
+            "go",
+            "Selfhosted",
+            "gopher",
+            "self-hosting",
+            "Éclair",
+            "Éclairs",
+        ];
+        let searches = covering_searches(names.into_iter());
+        assert_eq!(searches, ["go", "gopher", "self", "Éclair", "Éclairs"]);
     }
 }

@@ -80,6 +80,10 @@ impl Problem {
     }
 
     /// The input names nothing to change.
+    pub fn cancelled() -> Self {
+        Self::new(Status::NotAttempted, "The call was cancelled.")
+    }
+
     pub fn no_change() -> Self {
         Self::invalid(
             "No change was given. Name at least one field to change. An empty value counts only if \

@@ -5,13 +5,17 @@ use futures_util::future::try_join_all;
 use crate::api::{Api, ApiError, Collection, CollectionFields, CollectionId, LinkFilter, Record};
 use crate::history::change::{Change, CollectionPair, Pair};
 use crate::library::tree::Tree;
-use crate::write::link::delete::has_changed;
+use crate::write::link::delete::{has_changed, highlight_removals, with_highlights};
 use crate::write::merge::{has_landed, merge};
 use crate::write::plan::Role;
 use crate::write::run::{Done, Outcome, Ready, Run, settle};
 use crate::write::status::{Problem, Status};
 
-pub(in crate::write) async fn send(run: &Run<'_>, ready: &Ready, pair: &CollectionPair) -> Outcome {
+pub(in crate::write) async fn send(
+    run: &Run<'_>,
+    ready: &mut Ready,
+    pair: &CollectionPair,
+) -> Outcome {
     match pair.states() {
         (None, Some(fields)) => create(run, ready, fields).await,
         (Some(from), Some(to)) => {
@@ -125,7 +129,7 @@ async fn update(
 }
 
 /// Deletes a collection, unless it holds anything that its step does not.
-async fn delete(run: &Run<'_>, ready: &Ready, id: CollectionId) -> Outcome {
+async fn delete(run: &Run<'_>, ready: &mut Ready, id: CollectionId) -> Outcome {
     let (api, step) = (run.api, &ready.step);
     let is_conditional = step.role == Role::IfUnused;
     let descendants: Vec<_> = (step.implied.iter())
@@ -134,7 +138,13 @@ async fn delete(run: &Run<'_>, ready: &Ready, id: CollectionId) -> Outcome {
             _ => None,
         })
         .collect();
-    if is_conditional || !run.is_fresh() {
+    let ids: Vec<_> = (step.implied.iter())
+        .filter_map(|change| match change {
+            Change::Link(pair) => Some(pair.id),
+            _ => None,
+        })
+        .collect();
+    if is_conditional || !ids.is_empty() || !run.is_fresh() {
         let filled = descendants.iter().filter(|id| {
             run.plan
                 .collection(**id)
@@ -143,8 +153,10 @@ async fn delete(run: &Run<'_>, ready: &Ready, id: CollectionId) -> Outcome {
         let lists = filled
             .chain([&id])
             .map(|id| api.links(LinkFilter::in_collection(*id)).all());
-        let (collections, feeds, links) =
-            tokio::try_join!(api.collections(), api.feeds(), try_join_all(lists))?;
+        let contents =
+            async { tokio::try_join!(api.collections(), api.feeds(), try_join_all(lists)) };
+        let (highlights, (collections, feeds, links)) =
+            with_highlights(run, &ids, contents).await?;
         let (tree, links) = (Tree::new(collections), links.concat());
         let subtree = tree.subtree(id);
         if subtree.is_empty() {
@@ -171,8 +183,13 @@ async fn delete(run: &Run<'_>, ready: &Ready, id: CollectionId) -> Outcome {
             (true, false) => return Err(Problem::conflict("contents")),
             (false, _) => {}
         }
+        let removals = ids
+            .iter()
+            .flat_map(|id| highlight_removals(*id, &highlights));
+        ready.step.implied.extend(removals);
     }
     run.record(ready)?;
+    let step = &ready.step;
     let deleted = api.delete_collection(id, &descendants).await;
     let broke_off = matches!(deleted, Err(ApiError::Internal(_))) && !step.implied.is_empty();
     match settle(deleted, is_gone(api, id)).await {

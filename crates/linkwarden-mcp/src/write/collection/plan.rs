@@ -110,7 +110,6 @@ impl Session<'_> {
         let mut links = [links, below.concat()].concat();
         links.sort_by_key(|link| link.id);
         let ids: Vec<_> = links.iter().map(|link| link.id).collect();
-        plan.highlights = self.highlights_to_lose(&ids).await?;
 
         let mut implied: Vec<_> = subtree.iter().skip(1).map(removal).collect();
         for link in &links {

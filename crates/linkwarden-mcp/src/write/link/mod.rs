@@ -1,5 +1,6 @@
 //! Links: one file for each thing that can happen to one, with its planning and its request.
 
+pub(super) mod bulk;
 pub(crate) mod create;
 pub(super) mod delete;
 pub(crate) mod edit;

@@ -2,18 +2,13 @@
 //! edit is carried over to the link as it is read directly before.
 
 use super::edit::check_storable;
-use crate::api::{ApiError, BulkEdit, Link, LinkFields, LinkId, Record, UserId, Version};
+use crate::api::{ApiError, Link, LinkFields, Record, UserId, Version};
 use crate::history::change::{Change, LinkPair, LinkState, Pair};
 use crate::write::files;
 use crate::write::merge::{has_landed, merge};
-use crate::write::plan::StepId;
-use crate::write::run::{Done, Outcome, Ready, Run, judge, settle};
-use crate::write::session::CONCURRENCY;
+use crate::write::run::{Done, Outcome, Ready, Run, settle};
 use crate::write::status::{Problem, Status};
 
-/// Linkwarden reads all links of a bulk edit first and then writes each back whole, so an edit
-/// made elsewhere is at risk for as long as the request takes.
-pub(in crate::write) const LINKS_PER_REQUEST: usize = 8;
 const BEING_ARCHIVED: &str = "Linkwarden may have been archiving a link while it changed. If \
     get_link_content later gives the old page or no file, call represerve_link.";
 
@@ -73,7 +68,7 @@ pub(in crate::write) async fn send(run: &Run<'_>, ready: &Ready, pair: &LinkPair
 }
 
 /// The worker stores what it has begun under the URL and collection that it started with.
-fn archiving_warning(link: &Link, after: &LinkFields) -> Option<&'static str> {
+pub(super) fn archiving_warning(link: &Link, after: &LinkFields) -> Option<&'static str> {
     let is_queued = link.url.is_some() && link.last_preserved.is_none();
     (is_queued && (after.url != link.url || after.collection != link.collection_id))
         .then_some(BEING_ARCHIVED)
@@ -143,134 +138,10 @@ async fn put(
     }
 }
 
-fn shows(before: &LinkFields, after: &LinkFields, now: &Link) -> bool {
+pub(super) fn shows(before: &LinkFields, after: &LinkFields, now: &Link) -> bool {
     has_landed(
         &before.as_stored(),
         &after.as_stored(),
         &LinkFields::of(now).as_stored(),
     )
-}
-
-/// The edit as a bulk request, if it only adds tags or moves. Linkwarden applies those to the links
-/// as it finds them, so they need no read directly before.
-pub(in crate::write) fn as_bulk(pair: &LinkPair) -> Option<BulkEdit> {
-    let (before, after) = (&pair.before.as_ref()?.fields, &pair.after.as_ref()?.fields);
-    let rest = LinkFields {
-        tags: before.tags.clone(),
-        collection: before.collection,
-        ..after.clone()
-    };
-    (rest == *before && before != after && before.tags.is_subset(&after.tags)).then(|| BulkEdit {
-        tags: after.tags.difference(&before.tags).cloned().collect(),
-        collection: Some(after.collection).filter(|to| *to != before.collection),
-    })
-}
-
-/// How many links one job sends, and then reads back together.
-pub(in crate::write) fn job_size(links: usize) -> usize {
-    let requests = links.div_ceil(LINKS_PER_REQUEST * CONCURRENCY).clamp(1, 6);
-    requests * LINKS_PER_REQUEST
-}
-
-/// Those of a job's steps whose links are no longer what the plan read, or cannot be told to be.
-/// They go one by one, so that nobody's move is overridden and an undo has the true state before.
-pub(in crate::write) async fn edited_meanwhile(run: &Run<'_>, steps: &[StepId]) -> Vec<StepId> {
-    if !run.is_long_running() {
-        return Vec::new();
-    }
-    let link_of = |step: &StepId| Some(LinkId(run.plan.steps.get(*step)?.change.id()?));
-    let ids: Vec<_> = steps.iter().filter_map(link_of).collect();
-    let links = run.api.links_by_id(&ids).await.unwrap_or_default();
-    let is_same =
-        |id| links.get(&id).map(LinkFields::of) == run.plan.links.get(&id).map(LinkFields::of);
-    steps
-        .iter()
-        .copied()
-        .filter(|step| !link_of(step).is_some_and(is_same))
-        .collect()
-}
-
-/// What came of a bulk request.
-pub(in crate::write) enum Sent {
-    No(Problem),
-    /// Neither success nor a refusal says which links changed.
-    Yes(Option<ApiError>),
-}
-
-impl Sent {
-    pub fn is_outage(&self) -> bool {
-        match self {
-            Self::No(problem) => problem.is_outage,
-            Self::Yes(error) => error.as_ref().is_some_and(ApiError::is_outage),
-        }
-    }
-}
-
-pub(in crate::write) async fn send_bulk(run: &Run<'_>, edit: &BulkEdit, steps: &[Ready]) -> Sent {
-    if let Err(problem) = run.record_all(steps) {
-        return Sent::No(problem);
-    }
-    let ids: Vec<_> = steps
-        .iter()
-        .filter_map(Ready::link)
-        .map(|pair| pair.id)
-        .collect();
-    match run.api.update_links(&ids, edit).await {
-        Err(error) if !error.may_have_landed() && !error.is_refusal(&[400]) => {
-            Sent::No(error.into())
-        }
-        answer => Sent::Yes(answer.err()),
-    }
-}
-
-/// Reads back the links of bulk requests.
-pub(in crate::write) async fn check_bulk<'a>(
-    run: &Run<'_>,
-    requests: &'a [(Vec<Ready>, Sent)],
-) -> Vec<(&'a Ready, Outcome)> {
-    let sent = requests
-        .iter()
-        .filter(|(_, sent)| matches!(sent, Sent::Yes(_)));
-    let ids: Vec<_> = sent
-        .flat_map(|(steps, _)| steps)
-        .filter_map(Ready::link)
-        .map(|pair| pair.id)
-        .collect();
-    let links = run.api.links_by_id(&ids).await.ok();
-    let check = |ready: &Ready, sent: &Sent| {
-        let error = match sent {
-            Sent::No(problem) => return Err(problem.clone()),
-            Sent::Yes(error) => error.as_ref(),
-        };
-        let (
-            Some(links),
-            Some(Pair {
-                id,
-                before: Some(before),
-                after: Some(after),
-            }),
-        ) = (&links, ready.link())
-        else {
-            return judge(error.filter(|error| error.may_have_landed()), None);
-        };
-        let now = links
-            .get(id)
-            .ok_or_else(|| Problem::not_found(Record::Link(*id)))?;
-        let done = shows(&before.fields, &after.fields, now).then(|| Done {
-            link: Some(Box::new(now.clone())),
-            warning: run
-                .plan
-                .link(*id)
-                .ok()
-                .and_then(|link| archiving_warning(link, &after.fields)),
-            ..ready.step.change.clone().into()
-        });
-        judge(error, Some(done))
-    };
-    let steps = requests
-        .iter()
-        .flat_map(|(steps, sent)| steps.iter().map(move |ready| (ready, sent)));
-    steps
-        .map(|(ready, sent)| (ready, check(ready, sent)))
-        .collect()
 }

@@ -108,7 +108,7 @@ pub(in crate::write) async fn rename_or_merge(
 ) -> Outcome {
     let after = pair.after.as_ref().ok_or_else(Problem::no_change)?;
     let all = pairs(ready.step.changes());
-    if run.is_long_running() {
+    if !run.is_fresh() {
         let now = read(run, &all).await?;
         let is_same = |pair: &&TagPair| {
             let Some(before) = &pair.before else {
@@ -119,10 +119,12 @@ pub(in crate::write) async fn rename_or_merge(
                 .own_tag(&before.name)
                 .map_or(0, |tag| tag.link_count);
             let tag = now.get(&before.name).filter(|tag| tag.id == pair.id);
-            tag.is_some_and(|tag| pair.after.is_some() || tag.link_count <= known)
+            tag.is_some_and(|tag| {
+                tag.settings == before.settings && (pair.after.is_some() || tag.link_count <= known)
+            })
         };
         if !all.iter().all(is_same) {
-            return Err(Problem::conflict("name or links"));
+            return Err(Problem::conflict("name, settings or links"));
         }
     }
     run.record(ready)?;

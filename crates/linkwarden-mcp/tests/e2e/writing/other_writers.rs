@@ -116,21 +116,81 @@ async fn a_persons_edit_during_a_batch_is_at_risk_only_between_that_links_read_a
 }
 
 #[tokio::test]
-async fn a_slow_bulk_move_does_not_override_a_persons_move() -> Result<()> {
+async fn each_bulk_request_goes_by_a_read_directly_before_it() -> Result<()> {
     let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
-    let ids = setup.many(6, |_| NewLink::titled("Link")).await?;
-    let theirs =
-        json!({"collection": {"id": setup.me.collection("Theirs").await?, "ownerId": setup.me.id}});
-    let (_, yes) = setup
-        .question("organize_links", each(&ids, "collection_name", "Ours"))
-        .await;
+    // Four lanes of two requests each.
+    let ids = setup
+        .many(64, |_| NewLink::titled("Link").tags(["old"]))
+        .await?;
+    let theirs = setup.me.collection("Theirs").await?;
+    setup.me.collection("Ours").await?;
+    let change = |id| json!({"link_id": id, "collection_name": "Ours", "remove_tags": ["old"]});
+    let changes = json!({"changes": ids.iter().map(change).collect::<Vec<_>>()});
+    let (_, yes) = setup.question("organize_links", changes).await;
     let call = setup.unasked("organize_links", yes);
-    let report = interrupted(&stand_in, When::next().of("POST"), call, async {
-        tokio::time::sleep(Duration::from_secs(1)).await;
-        setup.me.edit_link(ids[0], theirs).await
+    let holds: Vec<_> = (1..=4)
+        .map(|n| stand_in.wire().hold(When::nth(n).of("PUT")))
+        .collect();
+    let person = async {
+        for hold in &holds {
+            hold.reached().await?;
+        }
+        let moved = json!({"collection": {"id": theirs, "ownerId": setup.me.id}});
+        setup.me.edit_link(ids[14], moved).await?;
+        let tagged = json!({"tags": [{"name": "old"}, {"name": "mine"}]});
+        setup.me.edit_link(ids[15], tagged).await?;
+        drop(holds);
+        anyhow::Ok(())
+    };
+    let (report, edited) = tokio::join!(call, person);
+    edited?;
+    assert_eq!(report["counts"], json!({"updated": 63, "conflict": 1}));
+    assert_eq!(setup.me.read_link(ids[14]).await?.collection_id, theirs);
+    assert_eq!(setup.tags_of(ids[15]).await?, ["mine"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn each_merge_of_a_batch_goes_by_a_read_directly_before_it() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let link = setup.tagged(&["js", "a", "target"]).await?;
+    // Renames go before merges.
+    let merges = json!({"merges": [
+        {"from": ["js"], "into": "JavaScript"}, {"from": ["a"], "into": "target"},
+    ]});
+    let (_, yes) = setup.question("organize_tags", merges).await;
+    let call = setup.unasked("organize_tags", yes);
+    let report = interrupted(&stand_in, When::next().of("PUT"), call, async {
+        let settings = json!({"tags": [{"label": "target", "archiveAsPDF": true}]});
+        setup.me.post("/tags", settings).await.map(drop)
     })
     .await?;
-    assert_eq!(report["counts"], json!({"updated": 5, "conflict": 1}));
+    assert_eq!(report["counts"], json!({"renamed": 1, "conflict": 1}));
+    assert_eq!(setup.tags_of(link).await?, ["JavaScript", "a", "target"]);
+    assert_eq!(setup.me.tag("target").await?.row["archiveAsPDF"], true);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_highlight_made_during_a_long_deletion_comes_back_with_its_link() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let ids = setup.many(15, |_| NewLink::titled("Link")).await?;
+    let (_, yes) = setup
+        .question("bulk_delete_links", json!({"link_ids": ids}))
+        .await;
+    let call = setup.unasked("bulk_delete_links", yes);
+    let highlight = json!({
+        "linkId": ids[14], "startOffset": 0, "endOffset": 4, "text": "Late", "color": "red",
+    });
+    let person = async { setup.me.post("/highlights", highlight).await.map(drop) };
+    let report = interrupted(&stand_in, When::next().of("DELETE"), call, person).await?;
+    assert_eq!(report["counts"], json!({"deleted": 15}));
+    setup.undo().await;
+    let mut highlights = 0;
+    for link in setup.me.links().await? {
+        highlights += setup.highlights(link.id).await?.len();
+    }
+    assert_eq!(highlights, 1);
     Ok(())
 }
 
@@ -167,21 +227,13 @@ async fn a_change_has_landed_whatever_else_was_added_before_the_read_back() -> R
         let retag = json!({"link_ids": ids, "tags": ["new"], "replace_tags": replace_tags});
         let (_, yes) = setup.question("bulk_update_links", retag).await;
         // Without an answer, only the read-back can tell.
-        let first = if replace_tags {
-            format!("PUT /api/v1/links/{}", ids[0])
-        } else {
-            "PUT".to_owned()
-        };
-        stand_in
-            .wire()
-            .inject(When::next().of(&first), Fault::ResetAfter);
-        let tags_made = stand_in.wire().hold(When::next().of("POST /api/v1/tags"));
+        let wire = stand_in.wire();
+        wire.inject(When::next().of("PUT"), Fault::ResetAfter);
+        let tags_made = wire.hold(When::next().of("POST /api/v1/tags"));
         let person = async {
             tags_made.reached().await?;
-            let link = if replace_tags { ids[0] } else { ids[7] };
-            let read =
-                When::nth(1 + usize::from(replace_tags)).of(&format!("GET /api/v1/links/{link}"));
-            let read_back = stand_in.wire().hold(read);
+            let link = ids[7];
+            let read_back = wire.hold(When::nth(2).of(&format!("GET /api/v1/links/{link}")));
             tags_made.release();
             read_back.reached().await?;
             let addition =
