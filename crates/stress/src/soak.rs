@@ -71,8 +71,8 @@ pub async fn run<S: Scene>(
         let scene = set_up().await?;
         // Left to itself, glibc makes an arena for each new thread, and at some point starts to keep
         // freed buffers of megabytes. Either would look like growth.
-        let program = (scene.program().env("MALLOC_ARENA_MAX", "1"))
-            .env("MALLOC_MMAP_THRESHOLD_", "65536");
+        let program =
+            (scene.program().env("MALLOC_ARENA_MAX", "1")).env("MALLOC_MMAP_THRESHOLD_", "65536");
         let program = program.era(era).dialog(dialog).unchecked();
         let (client, at_rest) = if is_http {
             let server = program.serve_http(S::PREFIX).await?;

@@ -26,6 +26,8 @@ pub(crate) struct LibraryCopy {
     pub details_lock: Lock,
     /// Held while highlights are read.
     pub highlights_lock: Lock,
+    /// Held while all tags are read.
+    pub tags_lock: Lock,
     number: u32,
 }
 
@@ -47,6 +49,7 @@ impl LibraryCopy {
             listing_lock: folder.lock("listing.lock"),
             details_lock: folder.lock("details.lock"),
             highlights_lock: folder.lock("highlights.lock"),
+            tags_lock: folder.lock("tags.lock"),
             number,
         })
     }

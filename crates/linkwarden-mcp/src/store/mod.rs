@@ -10,6 +10,7 @@ mod index_reader;
 mod links;
 mod lock;
 mod replica;
+mod tags;
 mod typos;
 
 pub(crate) use self::{
@@ -22,6 +23,7 @@ pub(crate) use self::{
     links::Fetched,
     lock::{Lock, LockGuard},
     replica::{HighlightStates, Listing, PAGE_BREAK, Replica, StoredHighlight, Text},
+    tags::TagListing,
     typos::Typos,
 };
 #[cfg(test)]

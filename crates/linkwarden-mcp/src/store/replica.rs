@@ -209,8 +209,7 @@ impl Replica {
     /// The last listing, unless it has been expired.
     pub fn listing(&self) -> Result<Option<Listing>> {
         self.read(|db| {
-            // A time in the future is from before the clock was set back.
-            let expired = fact::<Timestamp>(db, EXPIRED_AT)?.filter(|&at| at <= Timestamp::now());
+            let expired = expiry(db, EXPIRED_AT)?;
             let listing = fact::<Listing>(db, LISTING)?;
             Ok(listing.filter(|listing| expired.is_none_or(|at| at <= listing.began)))
         })
@@ -393,7 +392,12 @@ impl Replica {
     }
 }
 
-fn fact<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<Option<T>> {
+/// A time in the future is from before the clock was set back, and does not count.
+pub(super) fn expiry(db: &Connection, name: &str) -> Result<Option<Timestamp>> {
+    Ok(fact(db, name)?.filter(|&at| at <= Timestamp::now()))
+}
+
+pub(super) fn fact<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<Option<T>> {
     let json: Option<String> = db
         .prepare_cached("SELECT json FROM facts WHERE name = ?")?
         .query_row([name], |row| row.get(0))
@@ -401,7 +405,7 @@ fn fact<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<Option<T>> {
     Ok(json.map(|json| serde_json::from_str(&json)).transpose()?)
 }
 
-fn set_fact(db: &Connection, name: &str, value: &impl Serialize) -> Result<()> {
+pub(super) fn set_fact(db: &Connection, name: &str, value: &impl Serialize) -> Result<()> {
     db.prepare_cached("REPLACE INTO facts VALUES (?, ?)")?
         .execute((name, serde_json::to_string(value)?))?;
     Ok(())

@@ -8,6 +8,7 @@ use mcp_kit::scaled;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::job::PATIENCE;
 use crate::api::LinkId;
 
 /// No answer rests on what was read longer ago than this.
@@ -31,6 +32,14 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
+    /// That of a whole reading which `began` then, for an answer that is to hold `at` this time.
+    pub(super) fn of_reading(began: Timestamp, at: Timestamp) -> Self {
+        Self {
+            as_of: (!is_recent(began, FRESH, at)).then(|| to_the_second(began)),
+            ..Self::default()
+        }
+    }
+
     /// Withholds a cursor or a total from a partial answer: what is yet to be read could belong
     /// before any cursor, and would add to any total.
     pub fn if_complete<T>(&self, value: Option<T>) -> Option<T> {
@@ -88,4 +97,36 @@ pub(super) fn is_recent(moment: Timestamp, limit: Duration, reference: Timestamp
 
 pub(super) fn to_the_second(moment: Timestamp) -> String {
     format!("{moment:.0}")
+}
+
+/// Whether a call that `arrived` then may rest on a reading. One that takes longer than a call waits
+/// could never be young enough, so its age counts from its end, and the answer says when it began.
+pub(super) fn is_usable(began: Timestamp, ended: Timestamp, arrived: Timestamp) -> bool {
+    let since_its_end = match is_recent(began, PATIENCE, ended) {
+        true => Duration::ZERO,
+        false => FRESH,
+    };
+    is_recent(began, FRESH, arrived) || is_recent(ended, since_its_end, arrived)
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::SignedDuration;
+
+    use super::*;
+
+    #[test]
+    fn a_listing_is_good_for_thirty_seconds_and_not_after_the_clock_is_set_back() {
+        let now = Timestamp::now();
+        for (began, ended, usable) in [
+            (29, 20, true),
+            (31, 20, false),
+            (90, 29, true),
+            (90, 31, false),
+            (-60, -61, false),
+        ] {
+            let [began, ended] = [began, ended].map(|ago| now - SignedDuration::from_secs(ago));
+            assert_eq!(is_usable(began, ended, now), usable, "{began} to {ended}");
+        }
+    }
 }

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
+use jiff::Timestamp;
 use mcp_kit::{Call, ToolError};
 
+use super::coverage::{FRESH, is_recent};
 use super::job::{Failure, REQUESTS_AT_ONCE, Waiting, on_copy};
 use super::links::LinkSync;
 use crate::api::{Api, ApiError, Condition, Link, LinkFilter};
@@ -60,18 +62,15 @@ pub(super) async fn saved(
 }
 
 /// Linkwarden looks for a URL by reading every link, which takes long in a large library. A copy
-/// that passes its check has every link however old it is, and what it finds is read again. It can
-/// miss only an older link that was given this URL elsewhere since the last listing.
+/// that a search could rest on is quicker, and what it finds is read again.
 async fn by_the_copy(
     links: &LinkSync,
     keys: &[UrlKey],
     waiting: Waiting<'_>,
 ) -> Result<Option<Saved>, Failure> {
     let copy = links.copies.get().await?;
-    if on_copy(&copy, |copy| copy.replica.listing())
-        .await?
-        .is_none()
-    {
+    let listing = on_copy(&copy, |copy| copy.replica.listing()).await?;
+    if !listing.is_some_and(|listing| is_recent(listing.began, FRESH, Timestamp::now())) {
         return Ok(None);
     }
     let checked = links.check(waiting).await?;

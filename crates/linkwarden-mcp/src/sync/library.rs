@@ -11,7 +11,7 @@ use super::duplicates;
 use super::fill::{Archives, Filler, Search};
 use super::job::{REQUESTS_AT_ONCE, Waiting, on_copy};
 use super::links::LinkSync;
-use super::tags::TagReader;
+use super::tags::{self, FoundTags, TagFilter};
 use crate::api::{Api, Link, LinkId};
 use crate::library::duplicates::UrlKey;
 use crate::library::entry::Entry;
@@ -20,16 +20,16 @@ use crate::library::tree::Tree;
 use crate::meaning::Meaning;
 use crate::reading::Reader;
 use crate::search::matching::{matches, may_match};
+use crate::search::order::TagOrder;
 use crate::search::query::Query;
 use crate::search::view::View;
-use crate::store::{DataDir, StoreError};
+use crate::store::{DataDir, LibraryCopy, StoreError};
 
 /// The account's library, by way of the store.
 pub(crate) struct Library {
     links: LinkSync,
     reader: Arc<Reader>,
     meaning: Option<Arc<Meaning>>,
-    pub tags: TagReader,
 }
 
 /// The links that match a [`Search`].
@@ -62,7 +62,6 @@ impl Library {
     ) -> Self {
         let api = api.limited_to(REQUESTS_AT_ONCE);
         Self {
-            tags: TagReader::new(api.clone()),
             links: LinkSync::new(api.clone(), Copies::new(api, data)),
             reader,
             meaning,
@@ -152,6 +151,18 @@ impl Library {
             .map_or(Ok(found.links), |notice| Err(ToolError::new(notice)))
     }
 
+    /// The tags that pass `filter`, or only the `first` so many in an order, as far as time allows.
+    pub async fn tags(
+        &self,
+        filter: &TagFilter,
+        first: Option<(TagOrder, usize)>,
+        call: &Call,
+    ) -> Result<FoundTags, ToolError> {
+        let (LinkSync { api, copies, .. }, waiting) = (&self.links, Waiting::new(call));
+        let attempt = || tags::read(api, copies, filter, first, waiting);
+        copies.retrying(attempt).await
+    }
+
     /// The first saved link for each of `keys` that has one, even if it was saved a moment ago.
     pub async fn saved_duplicates(
         &self,
@@ -167,7 +178,6 @@ impl Library {
     /// Makes a write show in the next call of any process. Await it once the write has ended,
     /// however it ended. New links and changes to collections need none: every call looks for those.
     pub async fn changed(&self, touched: Touched) {
-        self.tags.forget();
         if matches!(&touched, Touched::Links(ids) if ids.is_empty())
             || matches!(&touched, Touched::Tags(ids) if ids.is_empty())
         {
@@ -175,11 +185,17 @@ impl Library {
         }
         let mark = || async {
             let touched = touched.clone();
-            on_copy(&self.links.copies.get().await?, move |copy| match touched {
-                Touched::Links(ids) => copy.replica.mark_outdated(&ids),
-                Touched::Tags(_) => copy.replica.expire_listing(),
-                Touched::Highlights(id) => copy.replica.mark_highlights_outdated(id),
-            })
+            on_copy(
+                &self.links.copies.get().await?,
+                move |LibraryCopy { replica, .. }| {
+                    match touched {
+                        Touched::Links(ids) => replica.mark_outdated(&ids)?,
+                        Touched::Tags(_) => replica.expire_listing()?,
+                        Touched::Highlights(id) => return replica.mark_highlights_outdated(id),
+                    }
+                    replica.expire_tag_listing()
+                },
+            )
             .await
         };
         if let Err(error) = self.links.copies.retrying(mark).await {

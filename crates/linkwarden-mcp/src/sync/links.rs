@@ -1,19 +1,18 @@
 //! Bringing the links up to date: a check, and a listing where the check is not enough.
 
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::check::{Checked, Checks};
 use super::copies::Copies;
-use super::coverage::{Coverage, FRESH, is_recent, to_the_second};
-use super::job::{Failure, PATIENCE, Waiting, on_copy, too_slow};
+use super::coverage::{Coverage, is_usable};
+use super::job::{Failure, Waiting, on_copy, too_slow};
 use super::listing::{ListedLinks, Lister};
 use crate::api::Api;
 use crate::library::snapshot::Snapshot;
-use crate::store::{LibraryCopy, Listing};
+use crate::store::LibraryCopy;
 
 /// The links that a call may rest on.
 pub(super) struct Current {
@@ -56,10 +55,9 @@ impl LinkSync {
         let mut checked = self.check(waiting).await?;
         let mut own_listings = 0;
         loop {
-            let usable = checked
-                .listing
-                .as_ref()
-                .filter(|listing| checked.agrees && is_usable(listing, arrived));
+            let usable = checked.listing.as_ref().filter(|listing| {
+                checked.agrees && is_usable(listing.began, listing.ended, arrived)
+            });
             if let Some(began) = usable.map(|listing| listing.began) {
                 return Ok(Current::new(checked, began, arrived));
             }
@@ -159,54 +157,11 @@ enum Listed {
 impl Current {
     /// The links of a listing that `began` then, for an answer that is to hold `at` this time.
     fn new(checked: Checked, began: Timestamp, at: Timestamp) -> Self {
-        let as_of = (!is_recent(began, FRESH, at)).then(|| to_the_second(began));
         Self {
             copy: checked.copy,
             library: checked.library,
             page_size: checked.newest.len(),
-            coverage: Coverage {
-                as_of,
-                ..Coverage::default()
-            },
-        }
-    }
-}
-
-/// A listing that takes longer than a call waits could never be young enough, so its age counts
-/// from its end, and the answer says when it began.
-fn is_usable(listing: &Listing, arrived: Timestamp) -> bool {
-    let outlasted_a_call = !is_recent(listing.began, PATIENCE, listing.ended);
-    let since_its_end = if outlasted_a_call {
-        FRESH
-    } else {
-        Duration::ZERO
-    };
-    is_recent(listing.began, FRESH, arrived) || is_recent(listing.ended, since_its_end, arrived)
-}
-
-#[cfg(test)]
-mod tests {
-    use jiff::SignedDuration;
-
-    use super::*;
-
-    #[test]
-    fn a_listing_is_good_for_thirty_seconds_and_not_after_the_clock_is_set_back() {
-        let now = Timestamp::now();
-        for (began, ended, usable) in [
-            (29, 20, true),
-            (31, 20, false),
-            (90, 29, true),
-            (90, 31, false),
-            (-60, -61, false),
-        ] {
-            let [began, ended] = [began, ended].map(|ago| now - SignedDuration::from_secs(ago));
-            let listing = Listing {
-                began,
-                ended,
-                miscounts: Default::default(),
-            };
-            assert_eq!(is_usable(&listing, now), usable, "{began} to {ended}");
+            coverage: Coverage::of_reading(began, at),
         }
     }
 }

@@ -11,7 +11,10 @@ use crate::{
     audit::{Audit, Section, page::Page},
     library::tree::Tree,
     search::query::Query,
-    sync::{self, Archives, Coverage, Search, tags::FoundTags},
+    sync::{
+        self, Archives, Coverage, Search,
+        tags::{FoundTags, TagFilter},
+    },
 };
 
 const TOP_DOMAINS: usize = 10;
@@ -124,7 +127,10 @@ impl Tool for AuditLibrary {
         };
         let tags = async {
             if section.is_none() || is_about_tags {
-                service.library.tags.all(call).await
+                service
+                    .library
+                    .tags(&TagFilter::default(), None, call)
+                    .await
             } else {
                 Ok(FoundTags::default())
             }

@@ -88,11 +88,8 @@ impl Tool for ListTags {
             input.limit.unwrap_or(DEFAULT_LIMIT),
         )?;
 
-        let found = service
-            .library
-            .tags
-            .page(&filter, order, &page, call)
-            .await?;
+        let first = page.is_first().then_some((order, page.limit));
+        let found = service.library.tags(&filter, first, call).await?;
         let several_owners = !found.tags.is_sorted_by(|a, b| a.owner_id == b.owner_id);
         let placed = found.tags.iter().map(|tag| (order.place(tag), tag));
         let page = page.cut(placed, call.budget(), |tag| ListedTag {

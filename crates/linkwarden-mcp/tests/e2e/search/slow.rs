@@ -46,9 +46,8 @@ async fn time_limits_hold() -> Result<()> {
         slow_articles_are_answered_in_part_and_kept(),
         a_partial_audit_has_no_total_and_no_cursor(),
         slow_tags_are_answered_in_part_and_kept("list_tags", json!({"sort": "name_az"})),
-        slow_tags_are_answered_in_part_and_kept("list_tags", json!({"sort": "date_oldest"})),
         slow_tags_are_answered_in_part_and_kept("audit_library", json!({"section": "unused_tags"})),
-        a_write_drops_the_tags_that_were_kept(),
+        an_old_copy_does_not_answer_whether_a_url_is_saved(),
         an_old_copy_waits_for_its_refresh_however_slow(),
     )?;
     Ok(())
@@ -116,29 +115,36 @@ async fn a_partial_audit_has_no_total_and_no_cursor() -> Result<()> {
     Ok(())
 }
 
-/// Forty unused tags, and a first call that time runs out on at its third request for them.
-async fn tags_in_part(tool: &str, arguments: &Value) -> Result<Notes> {
-    let notes = Notes::at_speed(SPEED, 1, small_pages()).await?;
+/// Forty unused tags, on six pages.
+async fn with_tags(speed: u32) -> Result<Notes> {
+    let notes = Notes::at_speed(speed, 1, small_pages()).await?;
     let tags: Vec<_> = (10..50)
         .map(|n| json!({"label": format!("t{n}")}))
         .collect();
     notes.account.post("/tags", json!({ "tags": tags })).await?;
-    let third = When::nth(3).of(TAGS);
-    notes.stand_in.wire().inject(third, Fault::NoAnswer);
-    let part = notes.client.call(tool, arguments.clone()).await.ok();
-    assert_incomplete(&part.record, " tags");
-    assert!(
-        part.text.contains("\"t10\"") || part.text.contains("\"t49\""),
-        "{}",
-        part.text
-    );
     Ok(notes)
 }
 
+fn tag_requests(notes: &Notes) -> usize {
+    let requests = notes.requests();
+    requests
+        .iter()
+        .filter(|line| line.starts_with(TAGS))
+        .count()
+}
+
 async fn slow_tags_are_answered_in_part_and_kept(tool: &str, arguments: Value) -> Result<()> {
-    let notes = tags_in_part(tool, &arguments).await?;
-    let earlier = notes.requests();
-    let first_page = earlier.iter().find(|line| line.starts_with(TAGS));
+    let notes = with_tags(SPEED).await?;
+    let slow = Fault::Slow(Duration::from_secs(8) / SPEED);
+    notes
+        .stand_in
+        .wire()
+        .inject(When::nth(2).of(TAGS).onwards(), slow);
+    let part = notes.client.call(tool, arguments.clone()).await.ok();
+    assert_incomplete(&part.record, " tags");
+    assert!(part.text.contains("\"t49\""), "{}", part.text);
+    notes.stand_in.wire().heal();
+    notes.requests();
 
     let whole = notes.client.call(tool, arguments).await.ok();
 
@@ -147,21 +153,43 @@ async fn slow_tags_are_answered_in_part_and_kept(tool: &str, arguments: Value) -
         (&json!(40), None)
     );
     assert!((10..50).all(|n| whole.text.contains(&format!("\"t{n}\""))));
-    assert!(first_page.is_some_and(|line| !notes.requests().contains(line)));
+    assert!(tag_requests(&notes) < 8, "the reading began anew");
     Ok(())
 }
 
-async fn a_write_drops_the_tags_that_were_kept() -> Result<()> {
-    let arguments = json!({"sort": "name_az"});
-    let notes = tags_in_part("list_tags", &arguments).await?;
-    let rename = json!({"tag_id": notes.account.tag("t49").await?.id, "name": "first"});
+#[tokio::test]
+async fn stored_tags_serve_until_a_write_or_a_difference() -> Result<()> {
+    let notes = with_tags(1).await?;
+    let list = async || {
+        let arguments = json!({"sort": "name_az"});
+        let list = notes.client.call("list_tags", arguments).await.ok().record;
+        (names(&list["tags"])[0].to_owned(), list["total"].clone())
+    };
+    list().await;
+    notes.requests();
+    assert_eq!(list().await, ("t10".to_owned(), json!(40)));
+    assert_eq!(tag_requests(&notes), 1);
+
+    let rename = json!({"tag_id": notes.account.tag("t20").await?.id, "name": "first"});
     notes.client.approved("rename_tag", rename).await.ok();
+    assert_eq!(list().await, ("first".to_owned(), json!(40)));
 
-    let whole = notes.client.call("list_tags", arguments).await.ok().record;
+    let new = json!({"tags": [{"label": "by hand"}]});
+    notes.account.post("/tags", new).await?;
+    assert_eq!(list().await, ("by hand".to_owned(), json!(41)));
+    Ok(())
+}
 
+async fn an_old_copy_does_not_answer_whether_a_url_is_saved() -> Result<()> {
+    let notes = Notes::at_speed(SPEED, 60, small_pages()).await?;
+    notes.total("note").await;
+    let url = json!({"url": notes.account.pages().fresh_url()});
+    notes.account.edit_link(notes.ids[0], url.clone()).await?;
+    sleep(Duration::from_millis(30_100) / SPEED).await;
+    let saved = notes.client.call("create_link", url).await.ok().record;
     assert_eq!(
-        (names(&whole["tags"])[0], &whole["total"]),
-        ("first", &json!(40))
+        (&saved["status"], &saved["link"]["id"]),
+        (&json!("exists"), &json!(notes.ids[0]))
     );
     Ok(())
 }
