@@ -107,10 +107,9 @@ pub async fn write(api: &Api, folder: &Path, call: &Call) -> Result<Report, Tool
 fn earlier_backup(folder: &Path) -> Result<Option<Backup>, ToolError> {
     let path = folder.join(RECORDS);
     let cause = match fs::read(&path).map(|json| Backup::parse(&json)) {
-        Ok(Some(Ok(backup))) => return Ok(Some(backup)),
+        Ok(Ok(backup)) => return Ok(Some(backup)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        Ok(Some(Err(cause))) => cause,
-        Ok(None) => "It is damaged, or no backup.".to_owned(),
+        Ok(Err(cause)) => cause,
         Err(error) => format!("It cannot be read: {error}."),
     };
     Err(ToolError::new(format!(

@@ -26,7 +26,8 @@ pub struct Backup {
     version: u32,
     pub made: Timestamp,
     pub account: Account,
-    #[serde(flatten)]
+    /// Read by itself: a flattened field is held twice, and its errors have no line.
+    #[serde(flatten, skip_deserializing)]
     pub contents: Contents,
 }
 
@@ -41,23 +42,36 @@ impl Backup {
         }
     }
 
-    /// `None` if the JSON does not claim to be a backup. The error is a sentence.
-    pub fn parse(json: &[u8]) -> Option<Result<Self, String>> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: String,
-            version: u32,
-        }
-        let header: Header = serde_json::from_slice(json).ok()?;
-        (header.format == FORMAT).then(|| match header.version {
+    /// Whether the JSON claims to be a backup.
+    pub fn is_claimed_by(json: &[u8]) -> bool {
+        serde_json::from_slice::<Header>(json).is_ok_and(|header| header.format == FORMAT)
+    }
+
+    /// The error is a sentence.
+    pub fn parse(json: &[u8]) -> Result<Self, String> {
+        let header: Header = serde_json::from_slice(json)
+            .map_err(|error| format!("It is damaged, or no backup: {error}."))?;
+        match header.version {
+            _ if header.format != FORMAT => Err("It is no backup.".to_owned()),
             VERSION => serde_json::from_slice(json)
+                .and_then(|head| {
+                    let contents = serde_json::from_slice(json)?;
+                    Ok(Self { contents, ..head })
+                })
                 .map_err(|error| format!("The backup is damaged: {error}.")),
             other => Err(format!(
                 "The backup has format version {other}, and this release reads {VERSION}. \
                  Upgrade linkwarden-mcp."
             )),
-        })
+        }
     }
+}
+
+/// What every version starts with.
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
 }
 
 /// Whose library it is. The id and the date together tell accounts and instances apart.

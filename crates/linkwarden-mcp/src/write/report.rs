@@ -192,7 +192,8 @@ impl Report for BatchReport {
             given <= MOST_RESULTS || (has_failed && failures <= MOST_RESULTS)
         });
         let is_any = |kind: fn(Status) -> bool| counts.keys().any(|status| kind(*status));
-        let has_failed = is_any(Status::is_failure) && !is_any(Status::is_success);
+        // A call that only paused has not failed, however little it has done.
+        let has_failed = is_any(Status::is_failure) && !is_any(Status::is_success) && !call_again;
         let report = Self {
             counts,
             omitted: Some(all - items.len()).filter(|omitted| *omitted > 0),

@@ -91,9 +91,12 @@ impl Terminal {
             if let Ok(style) = ProgressStyle::with_template(template) {
                 self.bar.set_style(style);
             }
+            // In one step, since each one draws.
+            self.bar.update(|bar| {
+                bar.set_len(total.unwrap_or_default());
+                bar.set_pos(done);
+            });
             self.bar.set_message(activity);
-            self.bar.set_length(total.unwrap_or_default());
-            self.bar.set_position(done);
             tokio::time::sleep(REDRAW).await;
         }
         std::future::pending().await

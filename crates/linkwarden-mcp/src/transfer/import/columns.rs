@@ -205,7 +205,8 @@ fn row(values: &Values, order: Option<DateOrder>) -> Result<Result<Row, String>,
     let highlights = values.by_column.get(&Column::Highlights).cloned();
     let Ok(highlights) = highlights.map(serde_json::from_value).transpose() else {
         return Ok(Err(
-            "A highlight lacks its text, comment, color, start or end.".to_owned(),
+            "Each highlight needs text, comment and color, and whole numbers as start and end."
+                .to_owned(),
         ));
     };
     let pinned = match values.text(Column::Pinned).to_lowercase().as_str() {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::formats::{bookmarks, json, linkwarden, list, markdown, table};
-use super::source::{MOST_LINKS, Row, Source};
+use super::source::{Row, Source};
 use crate::transfer::contents::{Backup, FILES, RECORDS};
 use crate::transfer::dates::DateOrder;
 use crate::transfer::files::{FileFormat, KeptFile};
@@ -28,18 +28,18 @@ pub fn read(path: &Path, order: Option<DateOrder>) -> Result<Source, String> {
         add_pdf(&mut source, path, &bytes);
     } else {
         let text = text_of(&bytes)?;
-        if let Some(backup) = Backup::parse(text.as_bytes()).transpose()? {
+        if is_folder || Backup::is_claimed_by(text.as_bytes()) {
+            let backup = Backup::parse(text.as_bytes())
+                .map_err(|cause| format!("{} cannot be imported. {cause}", path.display()))?;
             source.folder = folder.join(FILES);
             source.account = Some(backup.account);
             source.contents = backup.contents;
-        } else if is_folder {
-            return Err(format!("{} is damaged, or no backup.", path.display()));
         } else {
             let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
             add_text(&mut source, &text, &ending.to_string_lossy(), order)?;
         }
     }
-    if source.contents.links.len() + source.rejected.len() > MOST_LINKS {
+    if source.is_over_limit() {
         return Err(
             "The file holds more than the 200,000 links of one import. Split it.".to_owned(),
         );
@@ -71,6 +71,9 @@ fn text_of(bytes: &[u8]) -> Result<String, String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) if !text.contains('\0') => {
             Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+        }
+        (_, _, false) => {
+            Err("The file holds NUL characters. Save it as plain UTF-8 text.".to_owned())
         }
         _ => Err("The file is not UTF-8 text. Save it as UTF-8, or as \"CSV UTF-8\".".to_owned()),
     }

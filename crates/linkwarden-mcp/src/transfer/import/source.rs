@@ -14,7 +14,7 @@ use crate::transfer::dates;
 use crate::transfer::limits::{self, LONGEST_TEXT};
 
 /// The most links in one import.
-pub const MOST_LINKS: usize = 200_000;
+pub(super) const MOST_LINKS: usize = 200_000;
 /// The deepest nesting of collections.
 pub(super) const DEEPEST: usize = 50;
 const DEFAULT_COLLECTION: &str = "Unorganized";
@@ -73,6 +73,11 @@ impl Source {
         let place = self.places.get(&link.id).cloned();
         let place = place.unwrap_or_else(|| format!("Link {}", link.id));
         labelled(&place, link.url.as_deref().unwrap_or(&link.name))
+    }
+
+    /// Whether the file has too many rows. Reading may then stop.
+    pub(super) fn is_over_limit(&self) -> bool {
+        self.contents.links.len() + self.rejected.len() > MOST_LINKS
     }
 
     /// Names a row that cannot be taken. `value` is what the user will know it by.
@@ -181,7 +186,7 @@ impl Source {
             let fields = limits::fitted(&given);
             if fields != given {
                 self.notes.push(format!(
-                    "{}: Text is cut to Linkwarden's limits of 2,048 characters, and 50 for a tag.",
+                    "{}: Text is cut to what Linkwarden holds: 2,048 characters, 50 for a tag, and no NUL.",
                     self.label(&link)
                 ));
             }

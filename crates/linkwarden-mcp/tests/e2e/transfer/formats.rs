@@ -114,7 +114,7 @@ async fn each_row_that_cannot_be_taken_is_named() -> Result<()> {
 async fn a_file_that_cannot_be_understood_changes_nothing_and_names_the_cause() -> Result<()> {
     let account = Instance::start()?.account().await?;
     let url = account.pages().url("a");
-    let many = format!("{url}\n").repeat(200_001);
+    let many = "x\n".repeat(200_001);
     for (name, content, cause) in [
         (
             "a.csv",
@@ -134,6 +134,16 @@ async fn a_file_that_cannot_be_understood_changes_nothing_and_names_the_cause() 
         ("a.csv", b"url,title\nx,Caf\xe9".to_vec(), "UTF-8"),
         ("a.xlsx", b"PK\x03\x04".to_vec(), "save it as CSV"),
         ("a.json", b"[{\"url\": ".to_vec(), "line 1"),
+        ("a.csv", b"url,title\nx,A\0".to_vec(), "NUL"),
+        (
+            "library.json",
+            br#"{"format": "linkwarden-mcp backup", "version": 1, "made": "2024-01-01T00:00:00Z",
+                "account": {"id": 1, "created": ""},
+                "links": [{"id": "one"}],
+                "tags": []}"#
+                .to_vec(),
+            "expected u32 at line 3",
+        ),
         ("a.txt", b" \n".to_vec(), "empty"),
         ("a.txt", b"Dear diary".to_vec(), "no link"),
         ("a.txt", many.into_bytes(), "200,000"),

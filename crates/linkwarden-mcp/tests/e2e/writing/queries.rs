@@ -1,7 +1,7 @@
 //! Changing all links that match a query.
 
 use anyhow::Result;
-use sandbox::linkwarden::{NewLink, Options, StandIn};
+use sandbox::linkwarden::{Instance, NewLink};
 use serde_json::{Value, json};
 
 use super::{Setup, assert_mentions};
@@ -102,26 +102,48 @@ async fn only_exact_matches_are_chosen() -> Result<()> {
     Ok(())
 }
 
+/// A server whose calls have no time, and the result of the first call of a retagging.
+async fn paused() -> Result<(Setup, Value)> {
+    let me = Instance::start()?.account().await?;
+    let setup = Setup::running(program(&me).env("MCP_TEST_CALL_MILLISECONDS", "0"), me).await?;
+    setup
+        .many(12, |_| NewLink::titled("Link").tags(["old"]))
+        .await?;
+    let first = setup.asked("organize_links", retag("tag:old"), &[]).await;
+    assert_eq!(first["call_again"], true);
+    assert_mentions(first["note"].as_str().unwrap(), &["call again"]);
+    Ok((setup, first))
+}
+
+async fn undo_in_a_shell(setup: &Setup) -> Result<()> {
+    let undone = setup.program.run(&["undo", "--yes"], "").await?;
+    assert_eq!(setup.me.tag("old").await?.links, 12, "{undone:?}");
+    Ok(())
+}
+
 #[tokio::test]
 async fn work_that_outlasts_a_call_goes_on_without_another_approval_as_one_change() -> Result<()> {
-    let stand_in = StandIn::start(Options::default())?;
-    let me = stand_in.account().await?;
-    let setup = Setup::running(program(&me).clock_speed(10), me).await?;
-    setup
-        .many(100, |_| NewLink::titled("Link").tags(["old"]))
-        .await?;
-    let (_, yes) = setup.question("organize_links", retag("tag:old")).await;
-    let slow = sandbox::Fault::Slow(std::time::Duration::from_millis(250));
-    stand_in
-        .wire()
-        .inject(sandbox::When::next().of("PUT").onwards(), slow);
-    let first = setup.unasked("organize_links", yes).await;
-    assert_mentions(first["note"].as_str().unwrap(), &["call again"]);
-    stand_in.wire().heal();
-
+    let (setup, first) = paused().await?;
     let rest = setup.finished("organize_links", retag("tag:old")).await;
     assert_eq!(first["counts"]["not_attempted"], rest);
-    setup.twin().await?.undo().await;
-    assert_eq!(setup.me.tag("old").await?.links, 100);
+    assert_eq!(setup.me.tag("new").await?.links, 12);
+    undo_in_a_shell(&setup).await
+}
+
+#[tokio::test]
+async fn a_paused_approval_serves_no_other_process_or_arguments_and_ends_with_an_undo() -> Result<()>
+{
+    let (setup, _) = paused().await?;
+    setup
+        .twin()
+        .await?
+        .question("organize_links", retag("tag:old"))
+        .await;
+    setup
+        .question("organize_links", retag("tag:old Link"))
+        .await;
+    undo_in_a_shell(&setup).await?;
+    let (question, _) = setup.question("organize_links", retag("tag:old")).await;
+    assert_mentions(&question, &["12 links"]);
     Ok(())
 }

@@ -49,14 +49,11 @@ async fn undoing_every_write_restores_the_library() -> Result<()> {
             undone.insert(tool);
         }
         seed += 1;
-        match (setup.me.instance().is_real(), seed) {
-            (true, 3) => return Ok(()),
-            (false, 12) => break,
-            _ => {}
+        if seed >= 3 && (undone.len() == 20 || setup.me.instance().is_real()) {
+            return Ok(());
         }
+        assert!(seed < 12, "some tool was never undone: {undone:?}");
     }
-    assert_eq!(undone.len(), 20, "some tool was never undone: {undone:?}");
-    Ok(())
 }
 
 async fn furnish(setup: &Setup, dice: &mut Dice) -> Result<()> {

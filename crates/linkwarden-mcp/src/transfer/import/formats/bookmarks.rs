@@ -66,6 +66,7 @@ impl Reader<'_> {
 
     fn tag(&mut self, tag: &Tag, line: u64) {
         match (tag.kind, &*tag.name) {
+            _ if self.source.is_over_limit() => {}
             (TagKind::StartTag, "a") => {
                 self.finish_row();
                 self.row = self.anchor(tag, line);

@@ -12,6 +12,9 @@ const PUNCTUATION: [char; 8] = [' ', '-', '–', '—', ':', '|', ',', ';'];
 pub fn add(source: &mut Source, text: &str, is_table: bool) -> Result<(), String> {
     let needs_header = is_table && !text.lines().any(is_header);
     for (line, number) in text.lines().map(str::trim).zip(1_usize..) {
+        if source.is_over_limit() {
+            break;
+        }
         let line = line.trim_end_matches([',', ';']);
         // A heading or a comment.
         if line.is_empty() || line.starts_with('#') || is_header(line) {

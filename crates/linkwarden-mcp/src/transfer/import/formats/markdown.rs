@@ -2,7 +2,7 @@
 
 use super::list::markdown_link;
 use crate::transfer::dates;
-use crate::transfer::import::source::{Row, Source, split};
+use crate::transfer::import::source::{MOST_LINKS, Row, Source, split};
 
 pub fn is_export(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -22,7 +22,9 @@ pub fn add(source: &mut Source, text: &str) {
     let (mut folders, mut rows, mut highlights) = (Vec::new(), Vec::<Row>::new(), 0);
     for (line, number) in text.lines().map(str::trim).zip(1_usize..) {
         let item = line.strip_prefix("- ").unwrap_or(line);
+        let is_over_limit = rows.len() > MOST_LINKS;
         match (item.split_once(": "), rows.last_mut()) {
+            _ if is_over_limit => break,
             _ if line.is_empty() || line == "# Bookmarks" => {}
             _ if line.starts_with("##") => {
                 folders = split(&unescaped(line.trim_start_matches('#')), &['/'])

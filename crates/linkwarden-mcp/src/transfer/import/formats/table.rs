@@ -5,7 +5,7 @@ use csv::{ReaderBuilder, StringRecord};
 use crate::transfer::dates::DateOrder;
 use crate::transfer::export::without_formula_guard;
 use crate::transfer::import::columns::{Column, Record, add_records};
-use crate::transfer::import::source::Source;
+use crate::transfer::import::source::{MOST_LINKS, Source};
 
 /// How far down the header may stand.
 const MOST_TITLE_ROWS: usize = 30;
@@ -75,6 +75,9 @@ impl<'a> Table<'a> {
         }
         let mut records = Vec::new();
         for row in reader(self.text, self.separator).records().skip(1) {
+            if source.is_over_limit() || records.len() > MOST_LINKS {
+                break;
+            }
             let row = row.map_err(|error| format!("The CSV cannot be read: {error}."))?;
             if row.iter().all(|cell| cell.trim().is_empty()) || row == self.header {
                 continue;
