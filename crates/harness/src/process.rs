@@ -59,6 +59,24 @@ impl Process {
         Ok(())
     }
 
+    /// Makes every write to a file fail, or work again. A limit on the size of files does that
+    /// without privileges. Linux only.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub fn set_disk_full(&self, is_full: bool) -> Result<()> {
+        #[cfg(target_os = "linux")]
+        {
+            let (usual, most) = rlimit::Resource::FSIZE.get()?;
+            let limits = (if is_full { 0 } else { usual }, most);
+            rlimit::prlimit(
+                self.id.try_into()?,
+                rlimit::Resource::FSIZE,
+                Some(limits),
+                None,
+            )?;
+        }
+        Ok(())
+    }
+
     /// Waits for it to end.
     pub async fn exit_status(&self) -> Result<ExitStatus> {
         Ok(self.child.lock().await.wait().await?)

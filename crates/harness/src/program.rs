@@ -151,9 +151,18 @@ impl Program {
     }
 
     /// Makes an allocation fail, and so ends the program, past this many bytes. Linux only.
-    pub fn memory_cap(mut self, bytes: u64) -> Self {
+    pub fn memory_cap(self, bytes: u64) -> Self {
+        self.after_shell_command(&format!("ulimit -d {}", bytes >> 10))
+    }
+
+    /// Lets it outlive [`Process::set_disk_full`], whose limit comes with a signal. Linux only.
+    pub fn with_fillable_disk(self) -> Self {
+        self.after_shell_command("trap '' XFSZ")
+    }
+
+    fn after_shell_command(mut self, command: &str) -> Self {
         if cfg!(target_os = "linux") {
-            let script = format!(r#"ulimit -d {} && exec "$0" "$@""#, bytes >> 10);
+            let script = format!(r#"{command} && exec "$0" "$@""#);
             let executable = std::mem::replace(&mut self.executable, "sh".into());
             let shell = [
                 "-c".to_owned(),

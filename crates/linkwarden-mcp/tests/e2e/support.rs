@@ -1,5 +1,7 @@
 //! What the tests of every subject share.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 use harness::{Client, Program};
 use sandbox::linkwarden::{Account, Instance, Options, StandIn};
@@ -36,4 +38,15 @@ pub async fn account_since(minor: u32) -> Result<Account> {
         return Ok(account);
     }
     StandIn::start(Options::default())?.account().await
+}
+
+/// Every file in and below `folder` that is not empty.
+pub fn files(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let below = entries.flat_map(|entry| match entry.metadata() {
+        Ok(metadata) if metadata.is_dir() => files(&entry.path()),
+        Ok(metadata) if metadata.len() > 0 => vec![entry.path()],
+        _ => Vec::new(),
+    });
+    below.collect()
 }

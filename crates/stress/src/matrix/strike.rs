@@ -22,6 +22,8 @@ pub(super) enum Strike<OwnFault> {
     WritesHang(usize),
     /// Someone else writes while the request of this number waits.
     SecondWriter(usize),
+    /// The disk fills up while the request of this number waits.
+    DiskFull(usize),
     Own(OwnFault),
     /// Between an earlier call and this one.
     RestartBeforeCall,
@@ -46,6 +48,7 @@ impl<OwnFault: Copy> Strike<OwnFault> {
         all.extend((1..=writes.count()).map(|write| (Self::WritesHang(write), Cost::Stall)));
         for request in 1..=requests.len() {
             all.extend(is_write.then_some((Self::SecondWriter(request), Cost::Quick)));
+            all.push((Self::DiskFull(request), Cost::Quick));
             all.push((Self::Echo(request), Cost::Quick));
             all.push((Self::Once(request, LONG_BAN), Cost::Quick));
             for fault in Fault::ALL {
@@ -68,7 +71,7 @@ impl<OwnFault: Copy> Strike<OwnFault> {
             }
             Self::Own(fault) => scene.switch_on(fault),
             Self::RestartBeforeCall => scene.restart(),
-            Self::RestartBeforeApproval | Self::SecondWriter(_) => {}
+            Self::RestartBeforeApproval | Self::SecondWriter(_) | Self::DiskFull(_) => {}
         }
     }
 
@@ -80,11 +83,12 @@ impl<OwnFault: Copy> Strike<OwnFault> {
     }
 
     /// Whether a call that `sent` these requests must get past it, by trying again if need be.
-    pub(super) fn is_harmless(self, sent: &[Seen]) -> bool {
+    pub(super) fn is_harmless(self, sent: &[Seen], is_write: bool) -> bool {
         use Fault::*;
         match self {
             Self::Once(_, LONG_BAN) => false,
             Self::Once(_, TooManyRequests { .. }) | Self::SecondWriter(_) => true,
+            Self::DiskFull(_) => !is_write,
             Self::Once(
                 request,
                 ResetBefore | ResetAfter | BadGateway | BadGatewayAfter | CutOff,

@@ -129,7 +129,18 @@ impl<'a, S: Scene> Trial<'a, S> {
         });
         let outcome = match strike {
             Strike::SecondWriter(request) => {
-                beside_a_second_writer(&scene, request, calling).await?
+                let writing = scene.write_meanwhile();
+                let (outcome, check) = interrupt(&scene, request, calling, writing).await?;
+                if let Some(check) = check {
+                    check.await.context("the second writer's record")?;
+                }
+                outcome
+            }
+            Strike::DiskFull(request) => {
+                let filling = async { client.process().set_disk_full(true) };
+                let (outcome, _) = interrupt(&scene, request, calling, filling).await?;
+                client.process().set_disk_full(false)?;
+                outcome
             }
             _ => calling.await?,
         };
@@ -157,7 +168,9 @@ impl<'a, S: Scene> Trial<'a, S> {
         let is_forgotten = strike.is_restart() && !case.outlives_restart;
         let (sent, now) = (scene.wire().take_requests(), scene.facts().await?);
         ensure!(
-            !strike.is_harmless(&sent) || is_forgotten || verdict::is_success(outcome),
+            !strike.is_harmless(&sent, baseline.writes())
+                || is_forgotten
+                || verdict::is_success(outcome),
             "this should not fail a call"
         );
 
@@ -189,23 +202,23 @@ impl<'a, S: Scene> Trial<'a, S> {
     }
 }
 
-async fn beside_a_second_writer(
+/// Runs `event` while the call's request of this number waits.
+async fn interrupt<T>(
     scene: &impl Scene,
     request: usize,
     calling: impl Future<Output = Result<Outcome>>,
-) -> Result<Outcome> {
+    event: impl Future<Output = Result<T>>,
+) -> Result<(Outcome, Option<T>)> {
     let hold = scene.wire().hold(When::nth(request));
     let mut calling = std::pin::pin!(calling);
     tokio::select! {
         // A call can make do with fewer requests than the baseline.
-        outcome = &mut calling => return outcome,
+        outcome = &mut calling => return Ok((outcome?, None)),
         reached = hold.reached() => reached?,
     }
-    let check = scene.write_meanwhile().await?;
+    let happened = event.await?;
     hold.release();
-    let outcome = calling.await?;
-    check.await.context("the second writer's record")?;
-    Ok(outcome)
+    Ok((calling.await?, Some(happened)))
 }
 
 /// The server, with a secret in a proxy's header.
@@ -223,7 +236,12 @@ async fn begin<S: Scene>(scene: &S, index: usize, speed: u32) -> Result<(Client,
         .into_iter()
         .nth(index)
         .context("scenes differ in their cases")?;
-    let client = program(scene).clock_speed(speed).unlisted().start().await?;
+    let client = program(scene)
+        .with_fillable_disk()
+        .clock_speed(speed)
+        .unlisted()
+        .start()
+        .await?;
     for earlier in &case.prelude {
         let outcome = call(&client, earlier, || ()).await?;
         ensure!(!outcome.is_error, "the prelude failed: {}", outcome.text);

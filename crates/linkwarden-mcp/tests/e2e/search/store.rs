@@ -6,6 +6,7 @@ use sandbox::When;
 use sandbox::linkwarden::{Rights, Version};
 
 use super::*;
+use crate::support::files;
 
 const ARTICLES: &str = "GET /api/v1/links?";
 
@@ -18,17 +19,6 @@ fn count(requests: &[String], start: &str) -> usize {
         .iter()
         .filter(|line| line.starts_with(start))
         .count()
-}
-
-/// Every file in and below `folder` that is not empty.
-pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let below = entries.flat_map(|entry| match entry.metadata() {
-        Ok(metadata) if metadata.is_dir() => files(&entry.path()),
-        Ok(metadata) if metadata.len() > 0 => vec![entry.path()],
-        _ => Vec::new(),
-    });
-    below.collect()
 }
 
 #[tokio::test]

@@ -109,7 +109,7 @@ impl World {
 
 /// As if a year had passed since the store was last brought up to date.
 fn age(program: &Program) -> Result<()> {
-    let files = store::files(program.home());
+    let files = crate::support::files(program.home());
     for file in files.iter().filter(|file| file.ends_with("library.sqlite")) {
         rusqlite::Connection::open(file)?.execute_batch(
             "UPDATE facts SET json = json_set(json, '$.began', '2020-01-01T00:00:00Z', '$.ended', '2020-01-01T00:00:01Z')

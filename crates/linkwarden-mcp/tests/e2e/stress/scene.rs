@@ -1,6 +1,6 @@
 //! A small library with one of everything, over several pages.
 
-use std::{fs, time::Duration};
+use std::{fs, io::Write, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use harness::{Client, Program};
@@ -11,7 +11,7 @@ use sandbox::{
 use serde_json::{Value, json};
 use stress::{Case, Cost, Facts, Scene};
 
-use crate::support::program;
+use crate::support::{files, program};
 
 const SITE: &str = "https://example.com/";
 
@@ -33,9 +33,13 @@ pub struct Library {
     pub highlight: Value,
 }
 
-/// No file can be made in the data folder.
 #[derive(Debug, Clone, Copy)]
-pub struct NoDataFolder;
+pub enum DiskFault {
+    /// No file can be made in the data folder.
+    NoDataFolder,
+    /// Every file of the copy is overwritten, under the running process.
+    DamagedCopy,
+}
 
 pub fn url(page: &str) -> String {
     format!("{SITE}{page}")
@@ -123,7 +127,7 @@ impl Scene for Library {
 
     const CLOCK_SPEED: u32 = 10;
 
-    type OwnFault = NoDataFolder;
+    type OwnFault = DiskFault;
 
     fn program(&self) -> Program {
         self.program.clone()
@@ -145,14 +149,29 @@ impl Scene for Library {
         self.stand_in.wire()
     }
 
-    fn own_faults() -> Vec<(NoDataFolder, Cost)> {
-        vec![(NoDataFolder, Cost::Quick)]
+    fn own_faults() -> Vec<(DiskFault, Cost)> {
+        [DiskFault::NoDataFolder, DiskFault::DamagedCopy]
+            .map(|fault| (fault, Cost::Quick))
+            .into()
     }
 
-    fn switch_on(&self, _: NoDataFolder) {
+    fn switch_on(&self, fault: DiskFault) {
         let data = self.program.home().join("data");
-        fs::rename(&data, data.with_extension("away")).unwrap();
-        fs::write(data, "").unwrap();
+        match fault {
+            DiskFault::NoDataFolder => {
+                fs::rename(&data, data.with_extension("away")).unwrap();
+                fs::write(data, "").unwrap();
+            }
+            DiskFault::DamagedCopy => {
+                let is_of_the_copy = |path: &PathBuf| path.to_string_lossy().contains("copy-v");
+                for path in files(&data).into_iter().filter(is_of_the_copy) {
+                    let noise = vec![0xa5; path.metadata().unwrap().len() as usize];
+                    // Windows refuses while a file is mapped.
+                    let file = fs::File::options().write(true).open(path);
+                    drop(file.and_then(|mut file| file.write_all(&noise)));
+                }
+            }
+        }
     }
 
     async fn write_meanwhile(&self) -> Result<impl Future<Output = Result<()>>> {
