@@ -26,12 +26,17 @@ pub struct UrlKey(Box<str>);
 impl UrlKey {
     /// The key of `url`. A blank URL has none, and so duplicates nothing.
     pub fn new(url: &str) -> Option<Self> {
+        Self::of_parsed(url, Url::parse(url.trim()).ok().as_ref())
+    }
+
+    /// The same, for a caller that has tried to parse `url` already.
+    pub fn of_parsed(url: &str, parsed: Option<&Url>) -> Option<Self> {
         let url = url.trim();
         if url.is_empty() {
             return None;
         }
-        Some(Self(match Url::parse(url) {
-            Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => web_key(&parsed).into(),
+        Some(Self(match parsed {
+            Some(parsed) if matches!(parsed.scheme(), "http" | "https") => web_key(parsed).into(),
             // The space keeps these apart from every web address.
             _ => format!(" {url}").into(),
         }))
@@ -123,8 +128,7 @@ fn is_tracking(name: &str, host: &str) -> bool {
 }
 
 /// The host of `url`, in lower case and without `www.`.
-pub fn domain(url: &str) -> Option<String> {
-    let url = Url::parse(url.trim()).ok()?;
+pub fn domain(url: &Url) -> Option<String> {
     let host = url.host_str()?.trim_end_matches('.');
     Some(
         host.strip_prefix("www.")

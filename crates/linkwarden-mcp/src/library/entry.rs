@@ -219,8 +219,9 @@ impl Entry {
             all.extend([&*fold(written), "\n"]);
             all.len() - 1
         });
-        self.url_key = UrlKey::new(url);
-        self.domain = domain(url).map(Into::into);
+        let parsed = url.trim().parse().ok();
+        self.url_key = UrlKey::of_parsed(url, parsed.as_ref());
+        self.domain = parsed.as_ref().and_then(domain).map(Into::into);
         for tag in &mut self.tags {
             tag.folded = fold(&tag.name).into();
             all.extend([&*tag.folded, "\n"]);

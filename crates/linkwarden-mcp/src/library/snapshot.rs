@@ -15,6 +15,8 @@ pub struct Snapshot {
     pub tree: Arc<Tree>,
     /// The links, highest id first.
     pub links: Arc<[Arc<Entry>]>,
+    /// Their ids, side by side, which are much quicker to go through.
+    pub ids: Arc<[LinkId]>,
     /// How many of them each collection holds.
     counts: Arc<BTreeMap<CollectionId, i64>>,
 }
@@ -35,6 +37,7 @@ impl Snapshot {
         }
         Self {
             tree,
+            ids: links.iter().map(|link| link.id).collect(),
             links: links.into(),
             counts: Arc::new(counts),
         }
@@ -52,7 +55,15 @@ impl Snapshot {
 
     /// Where the link with this id stands in [`Snapshot::links`].
     pub fn position(&self, id: LinkId) -> Option<usize> {
-        self.links.binary_search_by(|link| id.cmp(&link.id)).ok()
+        self.ids.binary_search_by(|other| id.cmp(other)).ok()
+    }
+
+    /// The ids of `some` of its links, each of which comes once.
+    pub fn ids_of(&self, some: &[&Arc<Entry>]) -> Arc<[LinkId]> {
+        match some.len() == self.links.len() {
+            true => Arc::clone(&self.ids),
+            false => some.iter().map(|link| link.id).collect(),
+        }
     }
 
     /// The link with this id.

@@ -3,7 +3,9 @@
 //! Linkwarden accepts cycles, and a member can see a child without its parent. A path therefore
 //! starts at the highest visible ancestor, and no walk visits a collection twice.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::fold::caseless;
 use crate::api::{Collection, CollectionId, UserId};

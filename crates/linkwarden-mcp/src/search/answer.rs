@@ -110,7 +110,7 @@ impl Request {
     }
 
     fn like(&self, link: LinkId, matched: &[&Arc<Entry>], view: &View) -> Result<Answer> {
-        let ranked = rank::like(view, link, &ids(matched))?;
+        let ranked = rank::like(view, link, &ids(matched, view))?;
         let ranks: HashMap<_, _> = ranked.links.iter().rev().zip(1..).collect();
         let placed = matched.iter().filter_map(|&link| {
             Some((
@@ -195,7 +195,7 @@ impl Request {
         let question = Question::new(&self.query, view)?;
         let finder = Finder::new(question.words.iter().map(|word| word.patterns.as_slice()));
         // The exact matches are ranked too, since they show what the question is about.
-        let ranked = rank::closest(view, &question, &ids(allowed))?;
+        let ranked = rank::closest(view, &question, &ids(allowed, view))?;
         let others = ranked
             .links
             .iter()
@@ -267,8 +267,8 @@ fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
         .reduce(|first, second| format!("{first} {second}"))
 }
 
-fn ids(links: &[&Arc<Entry>]) -> HashSet<LinkId> {
-    links.iter().map(|link| link.id).collect()
+fn ids(links: &[&Arc<Entry>], view: &View) -> HashSet<LinkId> {
+    view.library.ids_of(links).iter().copied().collect()
 }
 
 /// Says so, if some of `links` were ranked without their articles.

@@ -79,7 +79,9 @@ fn host(value: &str) -> Option<Condition> {
     let address = value.split_once("://").map_or(value, |(_, rest)| rest);
     // Dropping a path would widen the answer unseen.
     let host = Some(address.trim_end_matches('/')).filter(|host| !host.contains('/'))?;
-    holds(Test::Domain(domain(&format!("http://{host}"))?))
+    holds(Test::Domain(domain(
+        &format!("http://{host}").parse().ok()?,
+    )?))
 }
 
 fn kind(value: &str) -> Option<Condition> {

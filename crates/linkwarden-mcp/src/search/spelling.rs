@@ -10,7 +10,7 @@ use crate::library::fold::fold;
 use crate::library::language::is_stop_word;
 use crate::library::snapshot::Snapshot;
 use crate::library::tree::segments;
-use crate::store::{Field, Pattern, StoreError, Typos};
+use crate::store::{Field, Pattern, StoreError};
 
 const LONGEST_WORD: usize = 64;
 const SUGGESTIONS_EACH: usize = 3;
@@ -73,15 +73,9 @@ pub(super) fn nearest_words(
     let index = view.index()?;
     let mut ranked = Vec::new();
     for edits in 1..=allowed_edits(typed) {
-        let (typos, mut near) = (Typos::new(typed, edits), BTreeSet::new());
+        let mut near = BTreeSet::new();
         for &field in fields {
-            // Articles have many words, and the first letter is seldom wrong.
-            let first = typed
-                .get(..typed.ceil_char_boundary(1))
-                .filter(|_| field == Field::Text);
-            index.each_near_word(field, first.unwrap_or_default(), &typos, |word| {
-                near.insert(word.to_owned());
-            })?;
+            near.extend(view.near_words(typed, edits, field)?);
         }
         for word in near {
             let (pattern, mut uses) = (Pattern::Any(vec![word.clone()]), 0);

@@ -1,7 +1,7 @@
 //! What one query is answered from.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::api::LinkId;
 use crate::library::snapshot::Snapshot;
 use crate::library::words::typed_words;
 use crate::meaning::Meaning;
-use crate::store::{Field, HighlightStates, IndexReader, LibraryCopy, Pattern, StoreError};
+use crate::store::{Field, HighlightStates, IndexReader, LibraryCopy, Pattern, StoreError, Typos};
 
 /// A shorter word would be the start of too many others.
 const SHORTEST_PREFIX: usize = 3;
@@ -37,6 +37,13 @@ pub struct View {
     pub meaning: Option<Arc<Meaning>>,
     index: OnceCell<Arc<IndexReader>>,
     hits: RefCell<HashMap<(Term, &'static [Field]), Hits>>,
+    near_words: RefCell<HashMap<(String, usize), NearWords>>,
+}
+
+/// The words that are some edits from one, in the fields where they have been looked for.
+struct NearWords {
+    typos: Typos,
+    by_field: HashMap<Field, BTreeSet<String>>,
 }
 
 impl View {
@@ -50,6 +57,7 @@ impl View {
             meaning: None,
             index: OnceCell::new(),
             hits: RefCell::default(),
+            near_words: RefCell::default(),
         }
     }
 
@@ -74,6 +82,33 @@ impl View {
         }
         let index = self.copy.index.reader()?;
         Ok(self.index.get_or_init(|| index))
+    }
+
+    /// The words of `field` that are at most so many `edits` from `typed`.
+    pub(super) fn near_words(
+        &self,
+        typed: &str,
+        edits: usize,
+        field: Field,
+    ) -> Result<BTreeSet<String>, StoreError> {
+        let mut known = self.near_words.borrow_mut();
+        let near = (known.entry((typed.to_owned(), edits))).or_insert_with(|| NearWords {
+            typos: Typos::new(typed, edits),
+            by_field: HashMap::new(),
+        });
+        if let Some(words) = near.by_field.get(&field) {
+            return Ok(words.clone());
+        }
+        // Articles have so many words that something is near to anything, and a word's start is
+        // seldom mistyped.
+        let sure_letters = if field == Field::Text { edits } else { 0 };
+        let start: String = typed.chars().take(sure_letters).collect();
+        let mut words = BTreeSet::new();
+        self.index()?
+            .each_near_word(field, &start, &near.typos, |word| {
+                words.insert(word.to_owned());
+            })?;
+        Ok(near.by_field.entry(field).or_insert(words).clone())
     }
 
     /// The links that have `term` in one of `fields`.

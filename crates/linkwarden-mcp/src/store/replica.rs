@@ -40,6 +40,8 @@ pub(crate) struct Listing {
     /// Edits made elsewhere after this may be missing.
     pub began: Timestamp,
     pub ended: Timestamp,
+    /// How many it found.
+    pub links: usize,
     /// Where its links did not add up to Linkwarden's counts, which a new listing would not mend.
     pub miscounts: BTreeMap<CollectionId, i64>,
 }
@@ -194,6 +196,7 @@ impl Replica {
         let listing = Listing {
             began,
             ended: Timestamp::now(),
+            links: all.len(),
             miscounts: Snapshot::new(Arc::clone(tree), all.iter().rev().cloned()).miscounts(),
         };
         let fetched = Fetched {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use mcp_kit::{Call, ToolError};
 
 use super::coverage::{FRESH, is_recent};
-use super::job::{Failure, REQUESTS_AT_ONCE, Waiting, on_copy};
+use super::job::{Failure, REQUESTS_AT_ONCE, Waiting};
 use super::links::LinkSync;
 use crate::api::{Api, ApiError, Condition, Link, LinkFilter};
 use crate::library::duplicates::UrlKey;
@@ -68,8 +68,7 @@ async fn by_the_copy(
     keys: &[UrlKey],
     waiting: Waiting<'_>,
 ) -> Result<Option<Saved>, Failure> {
-    let copy = links.copies.get().await?;
-    let listing = on_copy(&copy, |copy| copy.replica.listing()).await?;
+    let (_, listing) = links.open(waiting).await?;
     if !listing.is_some_and(|listing| is_recent(listing.began, FRESH, Timestamp::now())) {
         return Ok(None);
     }

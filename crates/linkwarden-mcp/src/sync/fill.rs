@@ -11,7 +11,6 @@ use super::highlights;
 use super::job::{Failure, Tolerance, Waiting, on_copy};
 use super::links::Current;
 use crate::api::{Api, LinkId};
-use crate::library::entry::Entry;
 use crate::reading::Reader;
 use crate::search::matching::{candidates, certain_matches};
 use crate::search::query::Query;
@@ -51,6 +50,14 @@ impl<'a> Search<'a> {
             in_content: false,
         }
     }
+
+    /// How many links' highlights are to be read again, if highlights matter to it.
+    fn highlight_refreshes(self) -> Option<usize> {
+        match self.query.asks_for_highlights() {
+            true => Some(REFRESHES_IF_ASKED),
+            false => (self.in_content && self.query.has_terms()).then_some(REFRESHES_OTHERWISE),
+        }
+    }
 }
 
 /// Fills in the copy for one call.
@@ -61,6 +68,24 @@ pub(super) struct Filler<'a> {
 }
 
 impl Filler<'_> {
+    /// Starts on what a search of texts needs whatever the links turn out to be, going by `old`
+    /// ones. [`Filler::for_search`] and the query meet any failure again.
+    pub async fn prepare(&self, mut old: Current, search: Search<'_>) {
+        let Some(refreshes) = search.highlight_refreshes() else {
+            return;
+        };
+        let (copy, wanted) = (
+            Arc::clone(&old.copy),
+            old.library
+                .ids_of(&candidates(search.query, &old.library, true)),
+        );
+        let opening = on_copy(&copy, |copy| copy.index.reader());
+        let _ = tokio::join!(
+            self.fill_highlights(&mut old, wanted, refreshes),
+            self.waiting.until_deadline(opening)
+        );
+    }
+
     /// Reads what the links that can match still lack. Gives the texts in which words may match,
     /// and what is known of highlights.
     pub async fn for_search(
@@ -74,7 +99,11 @@ impl Filler<'_> {
         let in_content = search.in_content && (query.has_terms() || query.like().is_some());
         let asks_for_highlights = query.asks_for_highlights();
         let in_texts = in_content || asks_for_highlights;
-        let wanted = |current: &Current| ids(candidates(query, &current.library, in_texts));
+        let wanted = |current: &Current| {
+            current
+                .library
+                .ids_of(&candidates(query, &current.library, in_texts))
+        };
 
         if in_content {
             let wanted = wanted(current)
@@ -97,12 +126,7 @@ impl Filler<'_> {
                 .await?;
         }
         let mut states = Arc::default();
-        if asks_for_highlights || (in_content && query.has_terms()) {
-            let refreshes = if asks_for_highlights {
-                REFRESHES_IF_ASKED
-            } else {
-                REFRESHES_OTHERWISE
-            };
+        if let Some(refreshes) = search.highlight_refreshes() {
             states = self
                 .fill_highlights(current, wanted(current), refreshes)
                 .await?;
@@ -121,7 +145,7 @@ impl Filler<'_> {
         current: &mut Current,
         with_highlights: bool,
     ) -> Result<(), Failure> {
-        let all = ids(current.library.links.iter());
+        let all = Arc::clone(&current.library.ids);
         self.fill_detail(current, Detail::Text, &all).await?;
         self.fill_detail(current, Detail::Archives, &all).await?;
         if with_highlights {
@@ -241,8 +265,4 @@ async fn lacking(
     .await?;
     current.library = library;
     Ok(lacking)
-}
-
-fn ids<'a>(links: impl IntoIterator<Item = &'a Arc<Entry>>) -> Arc<[LinkId]> {
-    links.into_iter().map(|link| link.id).collect()
 }

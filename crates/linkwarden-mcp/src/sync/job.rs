@@ -106,7 +106,15 @@ impl<'a> Waiting<'a> {
         let Some(turn) = self.until_deadline(lock.acquire()).await? else {
             return Ok(None);
         };
-        let turn = turn.map_err(StoreError::from)?;
+        self.run_in(turn.map_err(StoreError::from)?, job).await
+    }
+
+    /// As [`Waiting::run`], with the lock in hand.
+    pub async fn run_in<T: Send + 'static>(
+        self,
+        turn: impl Send + 'static,
+        job: impl Future<Output = Result<T, Failure>> + Send + 'static,
+    ) -> Result<Option<T>, Failure> {
         let mut task = AbortOnDropHandle::new(tokio::spawn(async move {
             let _turn = turn;
             job.await

@@ -82,16 +82,14 @@ impl Library {
             (self.meaning.as_ref()).filter(|_| may_rank || call.surface() != Surface::CommandLine);
         meaning.inspect(|meaning| meaning.prepare());
         let attempt = || async move {
-            let mut current = self.links.current(waiting).await?;
+            let filler = self.filler(waiting);
+            let prepare = |old| filler.prepare(old, search);
+            let mut current = self.links.current_with(waiting, prepare).await?;
             let replica = Arc::clone(&current.copy.replica);
             // Titles can be embedded while articles are fetched.
             meaning.inspect(|meaning| meaning.follow(&replica));
             let (texts, highlights) = match current.coverage.incomplete {
-                None => {
-                    self.filler(waiting)
-                        .for_search(&mut current, search)
-                        .await?
-                }
+                None => filler.for_search(&mut current, search).await?,
                 // The stored texts may be those of links that have changed.
                 Some(_) => (&[][..], Arc::default()),
             };
