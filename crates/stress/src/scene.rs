@@ -87,6 +87,7 @@ pub struct Case {
     pub(crate) outlives_restart: bool,
     pub(crate) resumes: bool,
     pub(crate) cleans_up_twice: bool,
+    pub(crate) needs_disk: bool,
     pub(crate) optional: Option<&'static str>,
 }
 
@@ -101,6 +102,7 @@ impl Case {
             outlives_restart: true,
             resumes: true,
             cleans_up_twice: false,
+            needs_disk: false,
             optional: None,
         }
     }
@@ -137,6 +139,14 @@ impl Case {
     pub fn cleans_up_twice(self) -> Self {
         Self {
             cleans_up_twice: true,
+            ..self
+        }
+    }
+
+    /// For a read of what only the disk holds.
+    pub fn needs_disk(self) -> Self {
+        Self {
+            needs_disk: true,
             ..self
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use futures_util::future::try_join_all;
+use itertools::Itertools;
 use mcp_kit::upstream::{Method, Request, Response, StatusCode};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -41,6 +42,22 @@ impl LinkFilter {
         Self {
             collection: Some(id),
             ..Self::default()
+        }
+    }
+
+    /// The narrowest list that holds all links with these collections and tags.
+    pub fn holding(
+        links: impl Iterator<Item = (CollectionId, impl Iterator<Item = TagId>)>,
+    ) -> Self {
+        let (collections, tags): (Vec<_>, Vec<BTreeSet<_>>) = links
+            .map(|(collection, tags)| (collection, tags.collect()))
+            .unzip();
+        let shared = tags.into_iter().reduce(|all, more| &all & &more);
+        Self {
+            collection: collections.into_iter().all_equal_value().ok(),
+            // The newest tag is likely the rarest.
+            condition: shared.and_then(|tags| tags.last().copied().map(Condition::Tag)),
+            oldest_first: false,
         }
     }
 
@@ -102,25 +119,35 @@ impl Api {
         }))
     }
 
-    /// Those of the links that exist, without articles. No route reads links by id in bulk, but the
-    /// page after one id holds its neighbours.
+    /// Those of the links that exist, without articles.
     pub async fn links_by_id(&self, ids: &[LinkId]) -> Result<HashMap<LinkId, Link>, ApiError> {
-        let read_group = |group: Vec<LinkId>| async move {
-            let mut links = Vec::new();
-            let mut unread = group.clone();
-            if let (Some(&first), true) = (group.first(), group.len() >= WORTH_A_PAGE) {
-                let (first, page) =
-                    tokio::try_join!(self.find_link(first), self.link_window(Some(first)))?;
-                links.extend(first.into_iter().chain(page));
-                links.retain(|link| group.contains(&link.id));
-                unread.remove(0);
-                unread.retain(|id| links.iter().all(|link| link.id != *id));
+        self.links_among(&LinkFilter::default(), ids).await
+    }
+
+    /// The same, for links that probably are in `list`. No route reads links by id in bulk, but the
+    /// page after one id holds its neighbours in a list.
+    pub async fn links_among(
+        &self,
+        list: &LinkFilter,
+        ids: &[LinkId],
+    ) -> Result<HashMap<LinkId, Link>, ApiError> {
+        let read_group = |mut unread: Vec<LinkId>| async move {
+            let (mut links, mut pays) = (Vec::new(), true);
+            while pays && unread.len() >= WORTH_A_PAGE {
+                let first = unread.remove(0);
+                let (first, mut page) =
+                    tokio::try_join!(self.find_link(first), self.search_page(list, Some(first.0)))?;
+                page.links.retain(|link| unread.contains(&link.id));
+                unread.retain(|id| page.links.iter().all(|link| link.id != *id));
+                pays = page.links.len() + 1 >= WORTH_A_PAGE;
+                links.extend(first.into_iter().chain(page.links));
             }
             let others = try_join_all(unread.into_iter().map(|id| self.find_link(id))).await?;
             links.extend(others.into_iter().flatten());
             Ok::<_, ApiError>(links)
         };
-        let groups = try_join_all(page_groups(ids).into_iter().map(read_group)).await?;
+        let groups = page_groups(ids, *list == LinkFilter::default());
+        let groups = try_join_all(groups.into_iter().map(read_group)).await?;
         let links = groups.into_iter().flatten();
         Ok(links.map(|link| (link.id, link)).collect())
     }
@@ -269,11 +296,15 @@ impl Api {
     }
 }
 
-/// The ids, highest first, in groups that one page can span.
-fn page_groups(ids: &[LinkId]) -> Vec<Vec<LinkId>> {
+/// The ids, highest first, in groups that one page can span. In a list of all links, that goes by
+/// how far they lie apart.
+fn page_groups(ids: &[LinkId], is_among_all: bool) -> Vec<Vec<LinkId>> {
     let mut groups: Vec<Vec<LinkId>> = Vec::new();
     for &id in BTreeSet::from_iter(ids).into_iter().rev() {
-        let spans = |group: &[LinkId]| group.first().is_some_and(|top| top.0 - id.0 <= USUAL_PAGE);
+        let spans = |group: &[LinkId]| match group.first() {
+            Some(top) if is_among_all => top.0 - id.0 <= USUAL_PAGE,
+            _ => group.len() <= USUAL_PAGE as usize,
+        };
         match groups.last_mut() {
             Some(group) if spans(group) => group.push(id),
             _ => groups.push(vec![id]),

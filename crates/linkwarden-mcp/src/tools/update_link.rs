@@ -4,7 +4,7 @@ use mcp_kit::{Spec, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::api::{CollectionId, LinkId};
+use crate::api::{CollectionId, LinkFilter, LinkId};
 use crate::write::collection::place::Destination;
 use crate::write::flow::WriteTool;
 use crate::write::input::{self, LONG};
@@ -73,7 +73,9 @@ impl WriteTool for UpdateLink {
         }
         .nonempty()?;
         let id = input.link_id;
-        let (mut plan, feeds) = session.plan_for_edits(&[id], &[&changes]).await?;
+        let (mut plan, feeds) = session
+            .plan_for_edits(&LinkFilter::default(), &[id], &[&changes])
+            .await?;
         let before = plan.planned_fields(id)?;
         // The link's own URL, sent back with the rest, need not be one that could be saved today.
         if changes.url != before.url {

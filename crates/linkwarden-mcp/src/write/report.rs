@@ -1,6 +1,6 @@
 //! The four forms in which a write's result reaches the caller.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use mcp_kit::{Output, ToolError};
@@ -181,11 +181,17 @@ impl Report for BatchReport {
             .collect();
         let all = items.len();
         let (mut given, mut failures, mut chosen) = (0, 0, 0);
+        let mut causes = BTreeSet::new();
         items.retain(|item| {
             let has_failed = !item.status.is_success();
             if item.is_counted_only {
-                chosen += usize::from(has_failed && item.status != Status::NotAttempted);
-                return has_failed && item.status != Status::NotAttempted && chosen <= MOST_CHOSEN;
+                // Of the many that one cause leaves out, one tells for all.
+                let is_telling = match item.status {
+                    Status::NotAttempted => !call_again && causes.insert(item.note.clone()),
+                    _ => has_failed,
+                };
+                chosen += usize::from(is_telling);
+                return is_telling && chosen <= MOST_CHOSEN;
             }
             given += 1;
             failures += usize::from(has_failed);

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::plan::{Plan, Step, StepId};
 use super::session::Session;
 use super::status::{Problem, Status};
-use crate::api::{Api, ApiError, Link, LinkId};
+use crate::api::{Api, ApiError, Link, LinkFilter, LinkId};
 use crate::history::change::{Change, LinkPair, NewIds};
 use crate::history::store::{History, HistoryEntry, StepKey};
 
@@ -95,10 +95,13 @@ impl<'a> Run<'a> {
 
     /// Those of the links that exist, as they are now.
     pub async fn fresh_links(&self, ids: &[LinkId]) -> Result<HashMap<LinkId, Link>, ApiError> {
-        if !self.is_fresh() {
-            return self.api.links_by_id(ids).await;
-        }
         let planned = ids.iter().filter_map(|id| self.plan.links.get(id));
+        if !self.is_fresh() {
+            let places =
+                planned.map(|link| (link.collection_id, link.tags.iter().map(|tag| tag.id)));
+            let list = LinkFilter::holding(places);
+            return self.api.links_among(&list, ids).await;
+        }
         Ok(planned.map(|link| (link.id, link.clone())).collect())
     }
 

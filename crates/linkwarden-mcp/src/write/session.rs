@@ -13,7 +13,7 @@ use tokio::try_join;
 use super::input::hashtag;
 use super::plan::Plan;
 use super::stake::Shown;
-use crate::api::{Api, ApiError, Highlight, LinkId, Tag, TagId, TagOrder, if_found};
+use crate::api::{Api, ApiError, Highlight, LinkFilter, LinkId, Tag, TagId, TagOrder, if_found};
 use crate::history::store::{History, HistoryError};
 use crate::library::fold::caseless;
 use crate::library::tree::Tree;
@@ -53,8 +53,13 @@ impl Session<'_> {
 
     /// An empty plan that also knows those of the links that exist.
     pub async fn plan_for(&self, ids: &[LinkId]) -> Result<Plan, ApiError> {
+        self.plan_among(&LinkFilter::default(), ids).await
+    }
+
+    /// The same, for links that probably are in `list`.
+    pub async fn plan_among(&self, list: &LinkFilter, ids: &[LinkId]) -> Result<Plan, ApiError> {
         self.call.progress(0, None, "Reading links");
-        let (mut plan, links) = try_join!(self.plan(), self.api.links_by_id(ids))?;
+        let (mut plan, links) = try_join!(self.plan(), self.api.links_among(list, ids))?;
         plan.links = links;
         Ok(plan)
     }

@@ -83,12 +83,12 @@ impl<OwnFault: Copy> Strike<OwnFault> {
     }
 
     /// Whether a call that `sent` these requests must get past it, by trying again if need be.
-    pub(super) fn is_harmless(self, sent: &[Seen], is_write: bool) -> bool {
+    pub(super) fn is_harmless(self, sent: &[Seen], needs_disk: bool) -> bool {
         use Fault::*;
         match self {
             Self::Once(_, LONG_BAN) => false,
             Self::Once(_, TooManyRequests { .. }) | Self::SecondWriter(_) => true,
-            Self::DiskFull(_) => !is_write,
+            Self::DiskFull(_) => !needs_disk,
             Self::Once(
                 request,
                 ResetBefore | ResetAfter | BadGateway | BadGatewayAfter | CutOff,

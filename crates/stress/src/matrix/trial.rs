@@ -168,7 +168,7 @@ impl<'a, S: Scene> Trial<'a, S> {
         let is_forgotten = strike.is_restart() && !case.outlives_restart;
         let (sent, now) = (scene.wire().take_requests(), scene.facts().await?);
         ensure!(
-            !strike.is_harmless(&sent, baseline.writes())
+            !strike.is_harmless(&sent, baseline.writes() || case.needs_disk)
                 || is_forgotten
                 || verdict::is_success(outcome),
             "this should not fail a call"

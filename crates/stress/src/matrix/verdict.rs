@@ -69,6 +69,7 @@ pub(super) fn check_output(output: &str, token: Option<&str>) -> Result<()> {
 pub(super) fn is_success(outcome: &Outcome) -> bool {
     !outcome.is_error
         && !has_doubts(outcome)
+        && outcome.record["call_again"].is_null()
         && statuses(outcome).iter().all(|status| is_done(status))
 }
 

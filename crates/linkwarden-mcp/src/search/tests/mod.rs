@@ -7,7 +7,7 @@ mod parser;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::{Config, RngAlgorithm, RngSeed};
 use serde_json::{Value, json};
 
 use super::answer::{Answer, Request};
@@ -23,6 +23,7 @@ use crate::store::{Field, Folder, LibraryCopy, Text};
 fn seeded(cases: u32) -> Config {
     Config {
         cases,
+        rng_algorithm: RngAlgorithm::XorShift,
         rng_seed: RngSeed::Fixed(3),
         failure_persistence: None,
         ..Config::default()

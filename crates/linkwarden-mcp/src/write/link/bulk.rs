@@ -1,7 +1,7 @@
 //! Sending like edits of several links in one request.
 
 use super::update::{archiving_warning, shows};
-use crate::api::{ApiError, BulkEdit, LinkFields, LinkId, Record};
+use crate::api::{ApiError, BulkEdit, LinkFields, LinkFilter, LinkId, Record};
 use crate::history::change::{LinkPair, Pair};
 use crate::write::run::{Done, Outcome, Ready, Run, judge};
 use crate::write::session::CONCURRENCY;
@@ -82,6 +82,24 @@ pub(in crate::write) async fn send(run: &Run<'_>, edit: &BulkEdit, steps: &[Read
     }
 }
 
+/// A list in which the links of like edits should now stand close together.
+async fn list_afterwards(run: &Run<'_>, steps: &[&Ready]) -> LinkFilter {
+    let edited = || {
+        let pairs = steps.iter().filter_map(|ready| ready.link());
+        pairs.filter_map(|pair| Some((pair.id, &pair.after.as_ref()?.fields)))
+    };
+    // The id of a new tag shows on any link that has got it.
+    let sample = match edited().next().filter(|_| steps.len() > LINKS_PER_REQUEST) {
+        Some((id, _)) => run.api.find_link(id).await.ok().flatten(),
+        None => None,
+    };
+    let tags = sample.map(|link| link.tags).unwrap_or_default();
+    LinkFilter::holding(edited().map(|(_, fields)| {
+        let own = tags.iter().filter(|tag| fields.tags.contains(&tag.name));
+        (fields.collection, own.map(|tag| tag.id))
+    }))
+}
+
 /// Reads back the links of bulk requests.
 pub(in crate::write) async fn check<'a>(
     run: &Run<'_>,
@@ -90,8 +108,9 @@ pub(in crate::write) async fn check<'a>(
     let sent = requests
         .iter()
         .filter(|(_, sent)| matches!(sent, Sent::Yes(_)));
-    let ids = ids(sent.flat_map(|(steps, _)| steps));
-    let links = run.api.links_by_id(&ids).await.ok();
+    let sent: Vec<_> = sent.flat_map(|(steps, _)| steps).collect();
+    let list = list_afterwards(run, &sent).await;
+    let links = run.api.links_among(&list, &ids(sent)).await.ok();
     let check = |ready: &Ready, sent: &Sent| {
         let error = match sent {
             Sent::No(problem) => return Err(problem.clone()),

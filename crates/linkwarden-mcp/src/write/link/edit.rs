@@ -204,9 +204,10 @@ pub(super) fn check_storable(link: &Link, after: &LinkFields) -> Result<(), Prob
 }
 
 impl Session<'_> {
-    /// An empty plan that knows all that these edits of these links go by.
+    /// An empty plan that knows all that these edits go by, of links that probably are in `list`.
     pub async fn plan_for_edits(
         &self,
+        list: &LinkFilter,
         ids: &[LinkId],
         edits: &[&LinkEdit],
     ) -> Result<(Plan, Vec<Feed>), ApiError> {
@@ -229,7 +230,7 @@ impl Session<'_> {
             }
         };
         let (mut plan, tags, feeds, _) = tokio::try_join!(
-            self.plan_for(ids),
+            self.plan_among(list, ids),
             self.tags_named(&tag_names),
             feeds,
             version
@@ -240,22 +241,25 @@ impl Session<'_> {
 
     /// Plans a batch of edits under one approval, with an item for each link.
     pub async fn plan_editing(&self, batch: &[BatchEdit]) -> Result<Plan, ToolError> {
-        let mut chosen = Vec::new();
+        let (mut chosen, mut stored) = (Vec::new(), Vec::new());
         for (target, _) in batch.iter().flatten() {
             chosen.push(match target {
                 Target::Link(id) => vec![*id],
                 Target::Query(query) => {
                     let matches = self.service.library.matching(query, self.call).await?;
-                    matches
-                        .iter()
-                        .map(|link| link.id)
-                        .filter(|id| self.may_choose(*id))
-                        .collect()
+                    let ids = matches.iter().map(|link| link.id);
+                    let ids = ids.filter(|id| self.may_choose(*id)).collect();
+                    stored.extend(matches);
+                    ids
                 }
             });
         }
         let edits: Vec<_> = batch.iter().flatten().map(|(_, edit)| edit).collect();
-        let (mut plan, feeds) = self.plan_for_edits(&chosen.concat(), &edits).await?;
+        let places = stored
+            .iter()
+            .map(|link| (link.collection_id, link.tags.iter().map(|tag| tag.id)));
+        let list = LinkFilter::holding(places);
+        let (mut plan, feeds) = self.plan_for_edits(&list, &chosen.concat(), &edits).await?;
         let (tree, mut chosen) = (Arc::new(plan.tree.clone()), chosen.into_iter());
         for entry in batch {
             let (target, edit) = match entry {

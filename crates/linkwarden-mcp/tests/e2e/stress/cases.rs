@@ -53,7 +53,7 @@ fn reads(library: &Library) -> Vec<Case> {
         Case::new("list_rss_subscriptions", json!({})),
         Case::new("get_worker_stats", json!({})),
         Case::new("audit_library", json!({})),
-        Case::new("list_changes", json!({})),
+        Case::new("list_changes", json!({})).needs_disk(),
         Case::new(
             "export_links",
             json!({"format": "markdown", "query": "tag:sea"}),

@@ -187,3 +187,22 @@ async fn a_bulk_deletion_is_not_stopped_by_an_unknown_id() -> Result<()> {
     );
     Ok(())
 }
+
+#[tokio::test]
+async fn links_that_lie_far_apart_are_read_by_the_list_that_they_share() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let tag = |n: usize| if n.is_multiple_of(20) { "old" } else { "other" };
+    setup
+        .many(800, |n| NewLink::titled("Link").tags([tag(n)]))
+        .await?;
+    let retag = json!({"query": "tag:old", "add_tags": ["new"], "remove_tags": ["old"]});
+    let (_, yes) = setup
+        .question("organize_links", json!({"changes": [retag]}))
+        .await;
+    stand_in.wire().take_requests();
+    let report = setup.unasked("organize_links", yes).await;
+    let requests = stand_in.wire().take_requests().len();
+    assert_eq!(report["counts"], json!({"updated": 40}));
+    assert!(requests < 40, "{requests}");
+    Ok(())
+}
