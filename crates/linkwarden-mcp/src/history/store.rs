@@ -14,6 +14,7 @@ use super::bin::{self, UNCLAIMED_LIFETIME};
 use super::change::{Change, NewIds, PLACEHOLDER};
 use crate::api::{CollectionId, LinkId};
 use crate::store::Folder;
+use crate::transfer::files::KnownFiles;
 
 const FILE: &str = "history.sqlite";
 const BIN: &str = "bin";
@@ -82,6 +83,8 @@ pub(crate) struct StoredStep {
 pub(crate) struct History {
     database: Mutex<Connection>,
     bin: Option<PathBuf>,
+    /// What a paused deletion has put into the bin, so that its next call need not read it again.
+    pub paused_files: Mutex<KnownFiles>,
 }
 
 impl History {
@@ -103,6 +106,7 @@ impl History {
         Ok(Self {
             database: Mutex::new(database),
             bin: folder.path().map(|path| path.join(BIN)),
+            paused_files: Mutex::default(),
         })
     }
 

@@ -1,5 +1,6 @@
 //! A link's saved files: keeping them in a folder, and putting them back. For the bin and backups.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -132,6 +133,9 @@ impl KeptFile {
     }
 }
 
+/// Files of one folder whose checksums are known, by name.
+pub type KnownFiles = HashMap<String, KeptFile>;
+
 /// Why files could not be kept.
 #[derive(Debug, thiserror::Error)]
 pub enum KeepError {
@@ -156,10 +160,20 @@ async fn download(api: &Api, link: LinkId, format: FileFormat) -> Result<Option<
 }
 
 /// Downloads a link's files into `folder`, but for those that an earlier call left there. A file
-/// that the link lists and Linkwarden does not give is left out.
-pub async fn keep(api: &Api, link: &Link, folder: &Path) -> Result<Vec<KeptFile>, KeepError> {
+/// that the link lists and Linkwarden does not give is left out. What is `known` is not read again.
+pub async fn keep(
+    api: &Api,
+    link: &Link,
+    folder: &Path,
+    known: &KnownFiles,
+) -> Result<Vec<KeptFile>, KeepError> {
     let formats = FileFormat::stored_for(link).into_iter();
-    let keep = |format| async move {
+    let keep = |format: FileFormat| async move {
+        if let Some(file) = known.get(&format.file_name(link))
+            && file.is_in(folder).await
+        {
+            return Ok(Some(file.clone()));
+        }
         match keep_one(api, link, format, folder).await {
             Err(error) if error.spares_other_files() => Ok(None),
             kept => kept,
@@ -167,12 +181,6 @@ pub async fn keep(api: &Api, link: &Link, folder: &Path) -> Result<Vec<KeptFile>
     };
     let kept = try_join_all(formats.map(keep)).await?;
     Ok(kept.into_iter().flatten().collect())
-}
-
-/// How many of a link's files [`keep`] will find in `folder`.
-pub fn count_kept(link: &Link, folder: &Path) -> usize {
-    let formats = FileFormat::stored_for(link).into_iter();
-    (formats.filter(|format| folder.join(format.file_name(link)).exists())).count()
 }
 
 /// Whether `kept` lacks a file that the link lists and that could have been put back.
@@ -277,7 +285,8 @@ pub async fn forecast(api: &Api, links: &[&Link], folder: &Path) -> Result<Forec
     let sample = holders
         .iter()
         .step_by(holders.len().div_ceil(SAMPLED_LINKS));
-    let measured = try_join_all(sample.clone().map(|link| keep(api, link, folder)));
+    let known = KnownFiles::new();
+    let measured = try_join_all(sample.clone().map(|link| keep(api, link, folder, &known)));
     let limits = async {
         Ok(tokio::try_join!(
             api.upload_limit(),

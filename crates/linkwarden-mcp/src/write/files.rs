@@ -1,7 +1,6 @@
 //! A link's saved files: keeping them in the bin before they go, deleting them, putting them back.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use futures_util::{StreamExt, stream};
 use mcp_kit::ToolError;
@@ -15,6 +14,7 @@ use super::status::{Problem, Status};
 use crate::api::{ArchiveState, Link, LinkId, Record};
 use crate::history::bin::most_bytes_at_once;
 use crate::history::change::{Change, FilesPair, LinkState, Pair};
+use crate::history::store::History;
 use crate::transfer::files::{self, FileFormat, KeepError};
 
 /// What a caller is told of a link that is queued again.
@@ -114,24 +114,26 @@ pub(super) fn are_same(read: &Link, now: &Link) -> bool {
     read.archives() == now.archives() && (!holds_upload(now) || read.updated_at == now.updated_at)
 }
 
-/// Downloads the files that the plan loses into the bin, and names them in its changes.
+/// Downloads the files that the plan loses into the bin, if there is one, and names them in its changes.
 pub(super) async fn keep(
     session: &Session<'_>,
     plan: &mut Plan,
-    bin: &Path,
+    history: &History,
     until: Option<Instant>,
 ) -> Result<Kept, ToolError> {
+    let Some(bin) = history.bin() else {
+        return Ok(Kept::All);
+    };
+    let known = &std::mem::take(&mut *history.paused_files.lock());
     let mut links: Vec<_> = plan.links_losing_files().into_iter().cloned().collect();
     // Uploads first, since they exist nowhere else.
     links.sort_by_key(|link| !holds_upload(link));
     let total = links.len();
-    let download = |link: Link| async move {
-        let had = files::count_kept(&link, bin);
-        (files::keep(&session.api, &link, bin).await, had, link)
-    };
+    let download =
+        |link: Link| async move { (files::keep(&session.api, &link, bin, known).await, link) };
     let mut downloads = stream::iter(links).map(download).buffered(CONCURRENCY);
     let (mut kept, mut bytes, mut extent) = (HashMap::new(), 0, Kept::All);
-    while let Some((files, had, link)) = downloads.next().await {
+    while let Some((files, link)) = downloads.next().await {
         let files = files.map_err(not_kept)?;
         if files::lacks_any(&link, &files) {
             extent = Kept::Some;
@@ -141,13 +143,17 @@ pub(super) async fn keep(
             extent = Kept::Some;
             break;
         }
-        // A call that only read what the last one kept would never come further.
-        let has_advanced = files.len() > had;
+        // A call that paused among the last one's files would never come further.
+        let has_advanced = files.iter().any(|file| !known.contains_key(&file.name));
         kept.insert(link.id, files);
         session
             .call
             .progress(kept.len(), Some(total), "Keeping files");
         if has_advanced && kept.len() < total && until.is_some_and(|until| until < Instant::now()) {
+            let files = known.values().chain(kept.values().flatten());
+            *history.paused_files.lock() = files
+                .map(|file| (file.name.clone(), file.clone()))
+                .collect();
             return Ok(Kept::Until(kept.len(), total));
         }
     }

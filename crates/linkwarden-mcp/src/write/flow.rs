@@ -239,11 +239,9 @@ async fn prepare<'a, T: WriteTool>(
     let until = (session.started + call_time()).max(Instant::now() + call_time() / 4);
     let until = Some(until).filter(|_| session.call.surface() != Surface::CommandLine);
     if let Ok((kept_in, _)) = &history
-        && let Some(bin) = kept_in
-            .bin()
-            .filter(|_| !plan.links_losing_files().is_empty())
+        && !plan.links_losing_files().is_empty()
     {
-        match files::keep(session, &mut plan, bin, until).await? {
+        match files::keep(session, &mut plan, kept_in, until).await? {
             Kept::Until(done, total) => return Ok(Prepared::Paused(done, total)),
             Kept::Some if !session.shown.is_some_and(|shown| shown.loses_files) => {
                 return ask(session, &plan, &stakes, &history, true).await;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use sandbox::When;
 use sandbox::linkwarden::{Id, Instance, Options, files};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Setup, assert_mentions, statuses};
 use crate::support::program;
@@ -199,19 +199,15 @@ async fn keeping_files_pauses_with_nothing_deleted_and_goes_on_from_there() -> R
     let paused = setup.refused("bulk_delete_links", yes).await;
     assert_mentions(
         &paused,
-        &["of 9 links are in the bin", "Nothing was changed"],
+        &["1 of 9 links are in the bin", "Nothing was changed"],
     );
     assert_eq!(setup.links_with_a_pdf().await?, 9);
 
-    // Each call keeps at least one more file.
-    let mut report = Value::Null;
-    for _ in 0..9 {
-        let outcome = setup.client.call("bulk_delete_links", delete.clone()).await;
-        if !outcome.text.contains("in the bin so far") {
-            report = outcome.ok().record;
-            break;
-        }
+    for kept in 2..9 {
+        let paused = setup.refused("bulk_delete_links", delete.clone()).await;
+        assert_mentions(&paused, &[&format!("{kept} of 9 links")]);
     }
+    let report = setup.unasked("bulk_delete_links", delete).await;
     assert_eq!(report["counts"], json!({"deleted": 9}));
     let undone = setup.program.run(&["undo", "--yes"], "").await?;
     assert_eq!(setup.links_with_a_pdf().await?, 9, "{undone:?}");
