@@ -6,9 +6,9 @@ use std::sync::Arc;
 use mcp_kit::{Command, Effect, Shell, ToolError, scaled};
 
 use super::cancel::unless_cancelled;
+use crate::library::language::count;
 use crate::service::Linkwarden;
 use crate::transfer::{DEADLINE, backup};
-use crate::write::stake::count;
 
 pub(crate) struct Backup;
 

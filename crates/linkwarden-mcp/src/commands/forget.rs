@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use mcp_kit::{Command, Effect, Question, Shell, ToolError, Undo};
 
+use crate::library::language::count;
 use crate::service::Linkwarden;
-use crate::write::stake::count;
 
 pub(crate) struct Forget;
 

@@ -8,6 +8,7 @@ use mcp_kit::{Command, Effect, Question, Shell, ToolError, Undo, offload, scaled
 
 use super::cancel::unless_cancelled;
 use crate::api::{Api, ApiError};
+use crate::library::language::count;
 use crate::service::Linkwarden;
 use crate::sync::Touched;
 use crate::transfer::DEADLINE;
@@ -16,7 +17,6 @@ use crate::transfer::files::{FileFormat, HTML_UPLOADS};
 use crate::transfer::import::{self, Existing, Outcome, Plan, Source};
 use crate::transfer::temporary;
 use crate::write::recording::Recording;
-use crate::write::stake::count;
 
 const EXAMPLES: usize = 5;
 

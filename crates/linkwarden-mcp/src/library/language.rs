@@ -27,3 +27,8 @@ pub fn is_stop_word(word: &str) -> bool {
 pub fn stem(word: &str) -> Cow<'_, str> {
     Stemmer::create(Algorithm::English).stem(word)
 }
+
+/// `number` and the noun, in the singular or plural.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

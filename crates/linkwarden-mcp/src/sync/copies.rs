@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::job::Failure;
 use crate::api::Api;
 use crate::library::entry::TextSource;
+use crate::library::language::count;
 use crate::reading::PDF_TEXT_VERSION;
 use crate::store::{DataDir, Folder, LibraryCopy, StoreError};
 
@@ -186,13 +187,18 @@ impl fmt::Display for Contents {
         }
         write!(
             f,
-            "{links} links, {articles} articles, {pdfs} PDFs and the highlights of {highlighted} links."
+            "{}, {}, {} and the highlights of {}.",
+            count(*links, "link"),
+            count(*articles, "article"),
+            count(*pdfs, "PDF"),
+            count(*highlighted, "link")
         )?;
         match (self.unread_texts, self.unread_highlights) {
             (0, 0) => Ok(()),
             (texts, highlights) => write!(
                 f,
-                " Yet to be read: the text of {texts} links and the highlights of {highlights}. `linkwarden-mcp sync` reads them."
+                " Yet to be read: the text of {} and the highlights of {highlights}. `linkwarden-mcp sync` reads them.",
+                count(texts, "link")
             ),
         }
     }

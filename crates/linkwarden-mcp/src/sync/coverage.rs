@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::job::PATIENCE;
 use crate::api::LinkId;
+use crate::library::language::count;
 
 /// No answer rests on what was read longer ago than this.
 pub(super) const FRESH: Duration = Duration::from_secs(30);
@@ -57,12 +58,13 @@ impl Coverage {
     /// Notes that reading `what` failed for these links. One is an odd record, which spoils only
     /// itself. More point to an outage, and the answer must not look whole.
     pub(super) fn lose<'a>(&mut self, what: &str, links: impl Iterator<Item = &'a LinkId> + Clone) {
-        let (count, some) = (links.clone().count(), links.take(3).join(", "));
+        let (failed, some) = (links.clone().count(), links.take(3).join(", "));
         let sentence = format!(
-            "Reading {what} {count} links (such as {some}) failed, so this answer may lack them. \
-             The next call tries again."
+            "Reading {what} {} (such as {some}) failed, so this answer may lack them. \
+             The next call tries again.",
+            count(failed, "link")
         );
-        if count > 1 && self.incomplete.is_none() {
+        if failed > 1 && self.incomplete.is_none() {
             self.incomplete = Some(format!("NOT the full answer. {sentence}"));
         } else {
             self.notes.push(sentence);

@@ -232,22 +232,22 @@ impl Filler<'_> {
             tokio::spawn(async move { (job.await.is_ok(), drop(turn)) });
         }
 
-        let is_read = |id: &&LinkId| states.contains_key(id);
-        let left = wanted.len() - wanted.iter().filter(is_read).count();
+        let read_at = wanted.iter().filter_map(|id| Some(states.get(id)?.read_at));
+        let read_at: Vec<_> = read_at.collect();
+        let left = wanted.len() - read_at.len();
         if !has_ended {
             coverage.fall_short("reading the highlights of", left, wanted.len());
         } else if left > 0 && is_awaited {
-            coverage.lose("the highlights of", wanted.iter().filter(|id| !is_read(id)));
+            coverage.lose(
+                "the highlights of",
+                wanted.iter().filter(|id| !states.contains_key(id)),
+            );
         } else if left > 0 {
             coverage.notes.push(format!(
                 "The highlights of {left} links are not read yet, so their comments were not searched. `is:highlighted` waits for them."
             ));
         }
-        let oldest = wanted
-            .iter()
-            .filter_map(|id| Some(states.get(id)?.read_at))
-            .min();
-        coverage.highlights_as_of = oldest.map(to_the_second);
+        coverage.highlights_as_of = read_at.into_iter().min().map(to_the_second);
         Ok(states)
     }
 }

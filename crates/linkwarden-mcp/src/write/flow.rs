@@ -20,11 +20,12 @@ use super::files::{self, Kept};
 use super::plan::Plan;
 use super::report::Report;
 use super::session::Session;
-use super::stake::{Shown, Stake, count};
+use super::stake::{Shown, Stake};
 use super::turn::Approved;
 use super::{assess, promise, question};
 use crate::history::store::{History, HistoryEntry, HistoryError};
 use crate::library::duplicates::UrlKey;
+use crate::library::language::count;
 use crate::service::Linkwarden;
 use crate::test_limits::adjusted;
 

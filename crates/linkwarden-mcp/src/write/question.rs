@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use mcp_kit::{Question, Undo, shorten};
 
-use super::stake::{Counts, Kind, Stake, count};
+use super::stake::{Counts, Kind, Stake};
+use crate::library::language::count;
 
 const IDS_SHOWN: usize = 10;
 const NAMES_SHOWN: usize = 3;

@@ -162,11 +162,6 @@ impl Stake {
     }
 }
 
-/// `number` and the noun, in the singular or plural.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// What a person knows a link by.
 pub(super) fn title<'a>(name: &'a str, url: Option<&'a str>) -> &'a str {
     let mut texts = [Some(name), url].into_iter().flatten();

@@ -104,7 +104,7 @@ pub(super) fn check_read(
         // Only one link may fail without the answer counting as a part.
         let note = record["note"].as_str().unwrap_or_default();
         ensure!(
-            note.contains(" 1 links (such as "),
+            note.contains(" 1 link (such as "),
             "an outage looks like a whole answer"
         );
         return Ok(());

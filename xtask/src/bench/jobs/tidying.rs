@@ -1,7 +1,6 @@
 //! Jobs that change the library.
 
 use anyhow::{Context, Result, ensure};
-use sandbox::linkwarden::NewLink;
 use serde_json::{Value, json};
 
 use super::{
@@ -145,7 +144,6 @@ async fn update_all(model: &mut Conversation, collection: &Value, mut change: Va
     Ok(())
 }
 
-/// Fifty tags, each in four spellings.
 pub(super) struct TidyTags(Vec<[String; 4]>);
 
 impl Job for TidyTags {
@@ -153,17 +151,7 @@ impl Job for TidyTags {
     const AIM: Aim = FAR_FEWER;
 
     async fn prepare(library: &Library) -> Result<Self> {
-        let collection = library.scratch(0).await?.collection;
-        let spellings = |name: String| {
-            ["note", "Note", "notes", "-note"].map(|ending| format!("{name}{ending}"))
-        };
-        let groups: Vec<_> = (0..50).map(|_| spellings(fresh_name())).collect();
-        let links = groups
-            .iter()
-            .flatten()
-            .map(|tag| NewLink::titled("A link").tags([tag]).collection(collection));
-        library.account.import(&links.collect::<Vec<_>>()).await?;
-        Ok(Self(groups))
+        library.messy_tags().await.map(Self)
     }
 
     async fn ours(&self, model: &mut Conversation) -> Result<()> {

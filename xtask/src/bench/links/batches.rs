@@ -16,8 +16,6 @@ use crate::bench::{
 };
 
 const SAVED: usize = 30;
-/// Each is spelt in four ways.
-const MESSY_TAGS: usize = 50;
 const DUPLICATE_PAIRS: usize = 20;
 
 pub(super) fn all() -> Vec<Row> {
@@ -132,18 +130,9 @@ pub(super) fn on_mess() -> Vec<Row> {
 
 async fn messy_tags(library: &Library) -> Result<Job> {
     library.tidy().await?;
-    let collection = library.scratch(0).await?.collection;
-    let spellings =
-        |name: String| ["note", "Note", "notes", "-note"].map(|ending| format!("{name}{ending}"));
-    let groups = [(); MESSY_TAGS].map(|()| spellings(fresh_name()));
-    let links = groups
-        .as_flattened()
-        .iter()
-        .map(|tag| NewLink::titled("A link").tags([tag]).collection(collection));
-    library.account.import(&links.collect::<Vec<_>>()).await?;
-
+    let groups = library.messy_tags().await?;
     let tags = library.account.tags().await?;
-    let merges = groups.map(|group| {
+    let merges = groups.iter().map(|group| {
         let ids: Vec<_> = tags
             .iter()
             .filter(|tag| group.contains(&tag.name))
@@ -157,7 +146,7 @@ async fn messy_tags(library: &Library) -> Result<Job> {
     let job = Job::using(|audit| json!({"merges": audit.record["merges"]}));
     let job = job.beginning_with("audit_library", json!({"section": "tag_variants"}));
     // Four links for each tag, on a page of 50.
-    let job = job.leaves_count(SCRATCH_TAGS, r#""links":4"#, MESSY_TAGS);
+    let job = job.leaves_count(SCRATCH_TAGS, r#""links":4"#, groups.len());
     Ok(job
         .floor(pages("/tags", tags.iter().map(|tag| tag.id)))
         .floor(merges))

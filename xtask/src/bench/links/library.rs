@@ -139,6 +139,19 @@ impl Library {
             .to_owned())
     }
 
+    /// Adds fifty tags, each in four spellings that are on one link each.
+    pub(in crate::bench) async fn messy_tags(&self) -> Result<Vec<[String; 4]>> {
+        let collection = self.scratch(0).await?.collection;
+        let spellings = |name: String| {
+            ["note", "Note", "notes", "-note"].map(|ending| format!("{name}{ending}"))
+        };
+        let groups: Vec<_> = (0..50).map(|_| spellings(fresh_name())).collect();
+        let link = |tag| NewLink::titled("A link").tags([tag]).collection(collection);
+        let links: Vec<_> = groups.iter().flatten().map(link).collect();
+        self.account.import(&links).await?;
+        Ok(groups)
+    }
+
     pub(in crate::bench) async fn tag_id(&self, name: &str) -> Result<Id> {
         let found = self.account.get(&format!("/tags?search={name}")).await?;
         let tag = rows(&found["tags"]).find(|tag| tag["name"] == name);

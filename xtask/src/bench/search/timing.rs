@@ -18,6 +18,7 @@ use crate::bench::{
 const STALE: Duration = Duration::from_secs(31);
 const PAGE: usize = 50;
 const SAMPLES: usize = 5;
+const STALE_SAMPLES: usize = 3;
 const FIRST_QUESTION: &str = "how do I keep a connection open between requests?";
 
 pub(super) async fn answering(
@@ -26,12 +27,21 @@ pub(super) async fn answering(
     collections: &Collections,
 ) -> Result<()> {
     let upstream = Upstream::new(&stage.tap.url, Some(&library.account.token))?;
-    let export = median(async || upstream.time(&[vec![get("/migration")]]).await).await?;
     for model in &stage.models {
         let program = stage.synced(library, model).await?;
-        tokio::time::sleep(STALE).await;
-        let started = Instant::now();
-        let stale = first_search(&program).await?;
+        let (mut exports, mut searches, mut started) = (Vec::new(), Vec::new(), Instant::now());
+        for _ in 0..STALE_SAMPLES {
+            // Each after the same pause, since an idle Linkwarden is slower.
+            tokio::time::sleep(STALE / 2).await;
+            exports.push(upstream.time(&[vec![get("/migration")]]).await?);
+            tokio::time::sleep(STALE / 2).await;
+            started = Instant::now();
+            searches.push(first_search(&program).await?);
+        }
+        let (export, stale) = (
+            percentile(&mut exports, 50)?,
+            percentile(&mut searches, 50)?,
+        );
         let figure =
             format!("A new process's first search, {stale:.0?}, over the export's {export:.0?}");
         report(

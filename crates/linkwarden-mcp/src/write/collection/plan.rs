@@ -6,12 +6,13 @@ use mcp_kit::ToolError;
 use crate::api::{Collection, CollectionFields, CollectionId, LinkFilter, Record, check_prefix};
 use crate::history::change::{Change, CollectionPair, FeedState, Pair};
 use crate::library::fold::caseless;
+use crate::library::language::count;
 use crate::write::feed::ITEMS_RETURN;
 use crate::write::link::stakes::beside_deletion;
 use crate::write::merge::merge;
 use crate::write::plan::{Item, Plan, Role, Step, StepId};
 use crate::write::session::Session;
-use crate::write::stake::{Counts, Kind, Stake, count};
+use crate::write::stake::{Counts, Kind, Stake};
 use crate::write::status::{Problem, Status};
 
 impl Plan {

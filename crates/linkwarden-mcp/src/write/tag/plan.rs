@@ -5,12 +5,13 @@ use std::collections::{BTreeSet, HashMap};
 use crate::api::{LinkFields, LinkId, Record, Tag, TagId, TagSettings, UserId};
 use crate::history::change::{Change, Pair, TagPair, TagState};
 use crate::library::fold::caseless;
+use crate::library::language::count;
 use crate::library::tags::TagNames;
 use crate::write::input::hashtag;
 use crate::write::link::edit::overlong;
 use crate::write::merge::merge;
 use crate::write::plan::{Item, Plan, Role, Step, StepId};
-use crate::write::stake::{Kind, Stake, count};
+use crate::write::stake::{Kind, Stake};
 use crate::write::status::{Problem, Status};
 
 impl Plan {
