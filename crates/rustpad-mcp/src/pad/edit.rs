@@ -158,20 +158,26 @@ impl Edit {
         if !base.contains('\r') {
             return self;
         }
-        let mut safe = Self::default();
-        for Splice { range, text } in self.splices {
-            let after = if text.is_empty() {
-                &base[range.end..]
-            } else {
-                &text
+        // From the end, since a CR that becomes LF can in turn follow another CR.
+        let (mut earlier, mut later) = (self.splices, Vec::<Splice>::new());
+        while let Some(splice) = earlier.pop() {
+            let Range { start, end } = splice.range;
+            let after = match later.last() {
+                _ if !splice.text.is_empty() => &splice.text,
+                Some(next) if next.range.start == end => &next.text,
+                _ => &base[end..],
             };
-            let lone_cr =
-                base[..range.start].ends_with('\r') && !base[range.start..].starts_with('\n');
-            if lone_cr && after.starts_with('\n') {
-                let kept_from = safe.splices.last().map_or(0, |last| last.range.end);
-                let start = kept_from + base[kept_from..range.start].trim_end_matches('\r').len();
-                safe.push(start..range.start, &"\n".repeat(range.start - start));
+            let puts_lf = after.starts_with('\n') && !base[start..].starts_with('\n');
+            later.push(splice);
+            if puts_lf {
+                let kept_from = earlier.last().map_or(0, |last| last.range.end);
+                let range = kept_from + base[kept_from..start].trim_end_matches('\r').len()..start;
+                let text = "\n".repeat(range.len());
+                later.extend((!range.is_empty()).then_some(Splice { range, text }));
             }
+        }
+        let mut safe = Self::default();
+        for Splice { range, text } in later.into_iter().rev() {
             safe.push(range, &text);
         }
         safe

@@ -214,6 +214,13 @@ fn prose_gains_a_backslash_only_where_it_would_become_a_tag_or_a_link() {
     ]);
 }
 
+/// Looking past the run again for each of them would take minutes.
+#[test]
+fn a_long_run_of_backslashes_is_read_once() {
+    let run = "\\".repeat(200_000);
+    assert!(converted(&run) == run);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 

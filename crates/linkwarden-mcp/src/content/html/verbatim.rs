@@ -44,15 +44,20 @@ pub(super) fn restore(markdown: &str) -> String {
 /// escapes stay without which the page's text could become a tag, a link, code or a table's cell.
 fn push_unescaped(mut prose: &str, out: &mut String) {
     let needs_escape = |text: &str| text.starts_with(['<', '`', '|']) || text.starts_with("](");
-    while let Some((before, after)) = prose.split_once('\\') {
+    while let Some(start) = prose.find('\\') {
+        let (before, run) = prose.split_at(start);
         push_trimmed(before, out);
-        let guards_an_escape =
-            after.starts_with('\\') && needs_escape(after.trim_start_matches('\\'));
-        let is_escape = after.starts_with(|next: char| next.is_ascii_punctuation());
-        out.extend((!is_escape || needs_escape(after) || guards_an_escape).then_some('\\'));
-        let (escaped, rest) = after.split_at(usize::from(is_escape));
-        out.push_str(escaped);
-        prose = rest;
+        prose = run.trim_start_matches('\\');
+        let count = run.len() - prose.len();
+        // Each pair is one backslash of the page. One that is left over may escape what follows.
+        let kept = if needs_escape(prose) {
+            count
+        } else if prose.starts_with(|next: char| next.is_ascii_punctuation()) {
+            count / 2
+        } else {
+            count.div_ceil(2)
+        };
+        out.extend(std::iter::repeat_n('\\', kept));
     }
     push_trimmed(prose, out);
 }

@@ -117,6 +117,10 @@ fn no_edit_joins_a_lone_cr_to_a_line_end() {
         assert!(!has_crlf(&edited));
         assert_eq!(edited, result);
     }
+
+    let (base, mut removals) = ("\ra\ra\n", Edit::single(1..2, ""));
+    removals.push(3..4, "");
+    assert_eq!(removals.without_new_crlf(base).apply(base), "\n\n\n");
 }
 
 proptest! {
