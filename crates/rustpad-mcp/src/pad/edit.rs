@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::text::has_cr;
+
 /// One place where text is removed, inserted or both.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Splice {
@@ -155,7 +157,7 @@ impl Edit {
     /// Where a splice would put LF straight after a lone CR, turns that CR into the LF that
     /// browsers already show for it.
     pub(crate) fn without_new_crlf(self, base: &str) -> Self {
-        if !base.contains('\r') {
+        if !has_cr(base) {
             return self;
         }
         // From the end, since a CR that becomes LF can in turn follow another CR.

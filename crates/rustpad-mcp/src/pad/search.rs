@@ -10,7 +10,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::{
     diff::Differ,
     edit::Edit,
-    text::{Lines, fold_case, is_word_char, with_lf},
+    text::{Lines, fold_case, has_cr, is_word_char, with_lf},
 };
 
 /// A longer search is not tried again inside a rejected match, which would take quadratic time.
@@ -150,7 +150,7 @@ impl<'a> Normal<'a> {
     fn of(text: &'a str, ignores_case: bool) -> Self {
         let is_ascii = text.is_ascii();
         let is_normal =
-            !text.contains('\r') && (is_ascii || is_nfc_quick(text.chars()) == IsNormalized::Yes);
+            !has_cr(text) && (is_ascii || is_nfc_quick(text.chars()) == IsNormalized::Yes);
         let same_length = |text| Self {
             text,
             shifts: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use memchr::memchr_iter;
+use memchr::{memchr, memchr_iter};
 use unicode_normalization::char::is_combining_mark;
 
 /// The most code points that Rustpad lets a pad hold.
@@ -15,15 +15,20 @@ const LINE_WIDTH: usize = 240;
 
 /// Turns CRLF and lone CR into LF. Browsers miscount a pad that holds CRLF, and then lose edits.
 pub(crate) fn with_lf(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') {
+    if has_cr(text) {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
         text.into()
     }
 }
 
+/// Several times faster than `contains`, and every write asks it of the whole text.
+pub(crate) fn has_cr(text: &str) -> bool {
+    memchr(b'\r', text.as_bytes()).is_some()
+}
+
 pub(crate) fn has_crlf(text: &str) -> bool {
-    text.contains('\r') && text.contains("\r\n")
+    has_cr(text) && text.contains("\r\n")
 }
 
 /// The number of the line that holds the byte at `at`, from 1.

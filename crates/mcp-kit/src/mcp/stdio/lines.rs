@@ -35,10 +35,12 @@ impl<R: AsyncRead + Unpin> Lines<R> {
     pub(super) async fn next(&mut self) -> Option<Line> {
         loop {
             let arrived = self.input.fill_buf().await.ok()?;
-            let Some(piece) = arrived.split_inclusive(|&byte| byte == b'\n').next() else {
+            if arrived.is_empty() {
                 return self.take_line();
-            };
-            let (length, ends_line) = (piece.len(), piece.ends_with(b"\n"));
+            }
+            let line_end = memchr::memchr(b'\n', arrived);
+            let length = line_end.map_or(arrived.len(), |end| end + 1);
+            let (piece, _) = arrived.split_at(length);
             match &mut self.overflow {
                 Some(outline) => outline.feed(piece),
                 None => self.line.extend_from_slice(piece),
@@ -47,7 +49,9 @@ impl<R: AsyncRead + Unpin> Lines<R> {
             if self.line.len() > MAX_MESSAGE_BYTES {
                 self.overflow = Some(Outline::of(&std::mem::take(&mut self.line)));
             }
-            if ends_line && let Some(line) = self.take_line() {
+            if line_end.is_some()
+                && let Some(line) = self.take_line()
+            {
                 return Some(line);
             }
         }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::pad::{
     language,
-    text::{MAX_CHARS, with_lf},
+    text::{MAX_CHARS, has_cr, with_lf},
     version::Version,
 };
 
@@ -30,7 +30,7 @@ pub(in crate::tools) fn optional_version(
 
 /// Text as a pad will hold it.
 pub(in crate::tools) fn text(name: &str, input: String) -> Result<String, ToolError> {
-    let text = if input.contains('\r') {
+    let text = if has_cr(&input) {
         with_lf(&input).into_owned()
     } else {
         input
