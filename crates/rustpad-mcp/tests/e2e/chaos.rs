@@ -24,6 +24,8 @@ const CALLS: usize = 40;
 /// Where each person's characters start: letters that form words, ideographs, and emoji.
 const ALPHABETS: [char; 3] = ['\u{1401}', '\u{4E00}', '\u{1F300}'];
 const KEYSTROKES: u32 = 600;
+/// However long a slow machine takes over a call. With four, even a read could fail.
+const DROPS_PER_CALL: usize = 3;
 const OUR_ALPHABET: char = '\u{AC00}';
 
 struct Dice(RefCell<fastrand::Rng>);
@@ -51,6 +53,7 @@ struct Run {
     session: Session,
     proxy: Proxy,
     ledger: RefCell<Ledger>,
+    drops_left: Cell<usize>,
     finished: Cell<bool>,
 }
 
@@ -62,6 +65,7 @@ async fn nothing_typed_is_lost_and_no_edit_is_doubled() {
             session,
             proxy,
             ledger: RefCell::default(),
+            drops_left: Cell::new(0),
             finished: Cell::new(false),
         };
         let dice = |stream: u64| Dice(fastrand::Rng::with_seed(seed << 8 | stream).into());
@@ -133,6 +137,10 @@ impl Run {
     async fn drops(&self, dice: Dice) {
         while !self.finished.get() {
             dice.pause(120).await;
+            let Some(left) = self.drops_left.get().checked_sub(1) else {
+                continue;
+            };
+            self.drops_left.set(left);
             match dice.below(3) {
                 0 => self.proxy.cut_sockets(),
                 1 => self.proxy.on_next_edit(OnEdit::Lose),
@@ -149,6 +157,7 @@ impl Run {
             if made >= CALLS && succeeded >= CALLS / 4 {
                 break;
             }
+            self.drops_left.set(DROPS_PER_CALL);
             let read = self.session.read(json!({})).await;
             let chars: Vec<char> = read.body.chars().collect();
             let start = dice.below(chars.len() + 1);
@@ -251,12 +260,6 @@ impl Run {
     }
 
     async fn text_at(&self, version: &Value) -> String {
-        let read = json!({"id": self.session.id, "version": version});
-        loop {
-            let outcome = self.session.client.call("get_document", read.clone()).await;
-            if !(outcome.is_error && outcome.text.contains("closed the pad's WebSocket")) {
-                return outcome.ok().body().to_owned();
-            }
-        }
+        self.session.read(json!({"version": version})).await.body
     }
 }
