@@ -159,7 +159,7 @@ impl Progress<'_> {
     async fn run_job(&self, route: Route, ids: Vec<usize>) {
         let at_once = match route {
             Route::OneByOne => 1,
-            Route::DatedLinks => create::DATED_PER_REQUEST,
+            Route::DatedLinks => create::dated_at_once(self.run.plan),
             Route::DeleteLinks => delete::LINKS_PER_REQUEST,
             Route::BulkEdit(_) => bulk::LINKS_PER_REQUEST,
             _ => usize::MAX,

@@ -145,11 +145,19 @@ impl<'a> Run<'a> {
         let recorded = match outcome {
             Ok(Done {
                 change: Some(change),
+                shortfall,
                 ..
             }) => {
                 let mut new_ids = NewIds::default();
                 new_ids.learn(&ready.step.change, change);
-                history.confirm_step(key, &with_implied(change, &ready.step), &new_ids)
+                let mut changes = with_implied(change, &ready.step);
+                // Files that may not all be back are not recorded as back.
+                for change in changes.iter_mut().filter(|_| shortfall.is_some()) {
+                    if let Change::Files(pair) = change {
+                        pair.after.iter_mut().for_each(Vec::clear);
+                    }
+                }
+                history.confirm_step(key, &changes, &new_ids)
             }
             Err(problem) if problem.status.is_in_doubt() => Ok(()),
             _ => history.remove_step(key),

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::revert;
 use super::session::Session;
 use super::stake::{Kind, Stake};
-use crate::api::{Link, LinkFields};
+use crate::api::{Link, LinkFields, LinkId};
 use crate::history::change::{Change, LinkState, NewIds, Pair};
 use crate::history::store::{History, HistoryEntry, KEPT_DAYS};
 use crate::transfer::dated::new_links;
@@ -30,13 +30,17 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
         Some(id) => (named(history, id)?, None),
         None => last(history)?,
     };
-    let mut broke_off = false;
-    for attempt in history.undos_of(entry.id)?.iter().chain([&entry]) {
+    let (attempts, mut broke_off) = (history.undos_of(entry.id)?, false);
+    for attempt in attempts.iter().chain([&entry]) {
         broke_off |= !attempt.is_complete;
         settle_doubts(session, history, attempt).await?;
     }
     let steps = history.steps(entry.id)?.into_iter().rev();
-    let mut plan = revert::plan(session, steps.flat_map(|step| step.changes).collect()).await?;
+    let back = links_with_files_back(history, &attempts)?;
+    let is_open =
+        |change: &Change| !matches!(change, Change::Files(pair) if back.contains(&pair.id));
+    let changes = steps.flat_map(|step| step.changes).filter(is_open);
+    let mut plan = revert::plan(session, changes.collect()).await?;
     plan.undoes = Some(entry.id);
     plan.clears_leftovers = broke_off;
     plan.extra_stakes
@@ -50,6 +54,29 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
         .or(is_blocked.then(|| way_out.to_owned()));
     plan.remark = passed_over;
     Ok(plan)
+}
+
+/// The links whose files earlier attempts have put back. Of any other record, a read tells whether
+/// it is back. Files would have to be downloaded again, in every call of a long undo.
+fn links_with_files_back(
+    history: &History,
+    attempts: &[HistoryEntry],
+) -> Result<HashSet<LinkId>, ToolError> {
+    let mut links = HashSet::new();
+    for attempt in attempts.iter().filter(|one| one.undone_by.is_none()) {
+        let steps = history.steps(attempt.id)?.into_iter();
+        for change in steps
+            .filter(|step| step.is_confirmed)
+            .flat_map(|step| step.changes)
+        {
+            if let Change::Files(pair) = change
+                && pair.after.is_some_and(|files| !files.is_empty())
+            {
+                links.insert(pair.id);
+            }
+        }
+    }
+    Ok(links)
 }
 
 fn named(history: &History, id: u32) -> Result<HistoryEntry, ToolError> {

@@ -17,10 +17,13 @@ use crate::write::collection::place::Destination;
 use crate::write::input::{self, LONG};
 use crate::write::plan::{Item, Plan, StepId};
 use crate::write::run::{Done, Outcome, Ready, Run, settle};
-use crate::write::session::Session;
+use crate::write::session::{CONCURRENCY, Session};
 use crate::write::status::{Problem, Status};
 
-pub(in crate::write) const DATED_PER_REQUEST: usize = 100;
+const DATED_PER_REQUEST: usize = 100;
+/// A call can pause only between imports, so one with files must take no more than seconds.
+const WITH_FILES_PER_REQUEST: usize = 20;
+const BYTES_PER_REQUEST: u64 = 40 << 20;
 const NEVER_ARCHIVED: &str =
     "Linkwarden will not archive it: it does not fetch private or unknown hosts.";
 const LEFT_BEHIND: &str = "A collection or tag \"Import in progress (linkwarden-mcp)\" may be left \
@@ -151,6 +154,18 @@ impl Plan {
 /// Whether it makes a link with a date, which takes an importer.
 pub(in crate::write) fn is_dated(pair: &LinkPair) -> bool {
     matches!(pair.states(), (None, Some(state)) if state.saved.is_some())
+}
+
+/// How many of the plan's dated links go into one import.
+pub(in crate::write) fn dated_at_once(plan: &Plan) -> usize {
+    let changes = plan.steps.iter().flat_map(|step| &step.implied);
+    let sizes = changes.filter_map(|change| match change {
+        Change::Files(pair) => Some(pair.after.as_ref()?.iter().map(|file| file.bytes).sum()),
+        _ => None,
+    });
+    sizes.max().map_or(DATED_PER_REQUEST, |largest: u64| {
+        ((BYTES_PER_REQUEST / largest.max(1)) as usize).clamp(CONCURRENCY, WITH_FILES_PER_REQUEST)
+    })
 }
 
 /// Whether `link` can be the one that was to be made with `fields`.

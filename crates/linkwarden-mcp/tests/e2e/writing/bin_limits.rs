@@ -215,6 +215,63 @@ async fn keeping_files_pauses_with_nothing_deleted_and_goes_on_from_there() -> R
 }
 
 #[tokio::test]
+async fn an_undo_with_many_files_pauses_and_goes_on() -> Result<()> {
+    let setup = Setup::with_limit("CALL_MILLISECONDS", 0).await?;
+    for id in setup.papers(21).await? {
+        setup.highlight(id, "A passage").await?;
+    }
+    let (before, home) = (
+        setup.state().await?,
+        setup.me.collection("Unorganized").await?,
+    );
+    let delete = [
+        "call",
+        "delete_collection",
+        "--collection_id",
+        &home.to_string(),
+        "--yes",
+    ];
+    let deleted = setup.program.run(&delete, "").await?;
+    assert_eq!(deleted.code, Some(0), "{deleted:?}");
+
+    let (mut report, mut progress) = (setup.undo().await, Vec::new());
+    while report["call_again"] == true && progress.len() < 30 {
+        progress.push(setup.links_with_a_pdf().await?);
+        report = setup.unasked("undo_change", json!({})).await;
+    }
+    assert!(progress.starts_with(&[0, 20, 21]), "{progress:?}");
+    assert_eq!(setup.state().await?, before);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_file_that_does_not_go_back_is_tried_again() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let id = setup.papers(1).await?[0];
+    setup
+        .asked("delete_link", json!({"link_id": id}), &[])
+        .await;
+    let broken = sandbox::Fault::Reply {
+        status: 500,
+        body: "",
+    };
+    stand_in
+        .wire()
+        .inject(When::next().of("POST /api/v1/archives"), broken);
+    let failed = setup.client.approved("undo_change", json!({})).await;
+    assert_mentions(&failed.text, &["The PDF is not back"]);
+    setup.undo().await;
+    assert_eq!(
+        (
+            setup.me.links().await?.len(),
+            setup.links_with_a_pdf().await?
+        ),
+        (1, 1)
+    );
+    Ok(())
+}
+
+#[tokio::test]
 async fn an_upload_that_is_replaced_after_the_question_comes_back_as_it_last_was() -> Result<()> {
     let setup = Setup::new().await?;
     let id = setup.papers(1).await?[0];
