@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use mcp_kit::{Command, Effect, Shell, ToolError};
+use mcp_kit::{Command, Effect, Shell, ToolError, one_line};
 use serde_json::json;
 
 use crate::service::Linkwarden;
@@ -11,12 +11,18 @@ use crate::tools::undo_change::{Input, UndoChange};
 use crate::write::flow::in_shell;
 use crate::write::status::Status;
 
+const SUMMARY_CHARS: usize = 200;
+
 pub(crate) struct Undo;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The change_id from a write's question or result. Default: the last change
+    /// The change's id. Default: the newest that is neither undone nor an undo. To redo, give the
+    /// undo's id
     change_id: Option<u32>,
+    /// Only list the changes of the last 30 days, oldest first, with their ids
+    #[arg(long, conflicts_with = "change_id")]
+    list: bool,
 }
 
 impl Command for Undo {
@@ -28,9 +34,12 @@ impl Command for Undo {
 
     async fn run(
         service: &Arc<Linkwarden>,
-        Args { change_id }: Args,
+        Args { change_id, list }: Args,
         shell: &Shell,
     ) -> Result<(), ToolError> {
+        if list {
+            return print_changes(service, shell).await;
+        }
         let report = in_shell::<UndoChange>(service, Input { change_id }, shell).await?;
         let word = |status: Status| json!(status).as_str().unwrap_or_default().replace('_', " ");
         for result in report
@@ -46,14 +55,17 @@ impl Command for Undo {
                 word(result.status)
             ));
         }
+        report
+            .note
+            .iter()
+            .for_each(|note| shell.print(one_line(note, usize::MAX)));
         let counts = report
             .counts
             .iter()
             .map(|(status, count)| format!("{count} {}", word(*status)));
         shell.print(format!("{}.", counts.format(", ")));
-        report.note.into_iter().for_each(|note| shell.print(note));
         if let Some(id) = report.extras.change_id {
-            shell.print(format!("This is change {id}."));
+            shell.print(format!("This undo is change {id}."));
         }
         match report.counts.keys().any(|status| status.is_failure()) {
             true => {
@@ -67,4 +79,25 @@ impl Command for Undo {
             false => Ok(()),
         }
     }
+}
+
+async fn print_changes(service: &Linkwarden, shell: &Shell) -> Result<(), ToolError> {
+    // Read anew, so that a revoked token is told nothing.
+    let account = service.api.account().await?;
+    let history = service.writes.history(&service.data, &account).await?;
+    let entries = history.recent(usize::MAX)?;
+    if entries.is_empty() {
+        shell.warn("The history is empty.");
+    }
+    for entry in entries.iter().rev() {
+        let state = match entry.undone_by {
+            Some(by) => format!(" (undone by {by})"),
+            None if !entry.is_reversible => " (cannot be undone)".to_owned(),
+            None if !entry.is_complete => " (incomplete)".to_owned(),
+            None => String::new(),
+        };
+        let summary = one_line(&entry.summary, SUMMARY_CHARS);
+        shell.print(format!("{}  {}  {summary}{state}", entry.id, entry.time));
+    }
+    Ok(())
 }

@@ -14,7 +14,7 @@ pub(crate) struct UndoChange;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Input {
-    /// From the write's result or list_changes. Default: the last, except over HTTP
+    /// From the write's result or list_changes. Default, except over HTTP: the newest that is neither undone nor an undo
     #[schemars(range(min = 1, max = i32::MAX))]
     pub change_id: Option<u32>,
 }
@@ -27,7 +27,7 @@ impl WriteTool for UndoChange {
         "Undo a change",
         "Take back a write of the last 30 days; undo several newest first. What was edited since is \
          left alone and reported. Deleted links and collections come back under new ids, with \
-         their dates, highlights and files. Undoing an undo redoes. Asks first.",
+         their dates, highlights and files. Undoing an undo by its id redoes. Asks first.",
     )
     .destructive()
     .open_world()

@@ -39,10 +39,22 @@ pub(super) fn about(stakes: &[Stake], lead: &str, remarks: &[String], undo: Undo
 pub(super) fn summary(stakes: &[Stake]) -> String {
     use Kind::*;
     let is_aside = |stake: &&Stake| matches!(stake.kind, Upload | OthersHighlights | StrandFiles);
-    sentences(
-        stakes.iter().filter(|stake| !is_aside(stake)),
-        Reader::Person,
-    )
+    let told = stakes.iter().filter(|stake| !is_aside(stake));
+    let text = sentences(told.clone(), Reader::Person);
+    // A change to one link gives its title once.
+    let Some(start) = text.find("the link \"") else {
+        return text;
+    };
+    let mut names = told.map(|stake| format!("the link {}", Question::name(&stake.name)));
+    let (head, tail) = text.split_at(start);
+    let Some(first) = names.find(|name| tail.starts_with(name)) else {
+        return text;
+    };
+    let rest = tail.split_at(first.len()).1.replace(&first, "that link");
+    match rest.contains("the link \"") {
+        true => text,
+        false => format!("{head}{first}{rest}"),
+    }
 }
 
 fn sentences<'a>(stakes: impl IntoIterator<Item = &'a Stake>, reader: Reader) -> String {
@@ -245,7 +257,8 @@ impl Group<'_> {
             Kind::EraseDescription => format!("Erase the description of {links}."),
             Kind::RemoveTags => format!("Remove {} from {links}.", self.objects("tags")),
             Kind::AddTags => format!("Add {} to {links}.", self.objects("tags")),
-            Kind::Pin => format!("Change the pin of {links}."),
+            Kind::Pin => format!("Pin {links}."),
+            Kind::Unpin => format!("Unpin {links}."),
             Kind::PublishCollection => format!(
                 "Publish {collections}, so that anyone can read its {inside} and their archives."
             ),

@@ -29,6 +29,7 @@ pub(crate) enum Kind {
     RemoveTags,
     AddTags,
     Pin,
+    Unpin,
     PublishCollection,
     MoveCollectionToTop,
     EditCollection,

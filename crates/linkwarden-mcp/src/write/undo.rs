@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use jiff::SignedDuration;
-use mcp_kit::ToolError;
+use mcp_kit::{Surface, ToolError, shorten};
 
-use super::link::create::is_made_from;
+use super::link::create::{is_dated, is_made_from};
 use super::plan::Plan;
 use super::revert;
 use super::session::Session;
@@ -14,10 +15,12 @@ use crate::api::{Link, LinkFields, LinkId};
 use crate::history::change::{Change, LinkState, NewIds, Pair};
 use crate::history::store::{History, HistoryEntry, KEPT_DAYS};
 use crate::transfer::dated::new_links;
+use crate::transfer::files::FileFormat;
 use crate::transfer::limits::fitted;
 
 /// How many entries that cannot be undone are passed over.
 const MOST_PASSED_OVER: usize = 20;
+const SUMMARY_CHARS: usize = 200;
 /// How far Linkwarden's clock may be behind ours.
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
 
@@ -26,21 +29,30 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
     // Nothing is told from the history unless Linkwarden accepts the token.
     let (history, _) = tokio::try_join!(session.history(), session.api.account())?;
     let history = history?;
+    let listing = match session.call.surface() {
+        Surface::CommandLine => "`linkwarden-mcp undo --list`",
+        _ => "list_changes",
+    };
     let (entry, passed_over) = match id {
-        Some(id) => (named(history, id)?, None),
+        Some(id) => (named(history, id, listing)?, None),
         None => last(history)?,
     };
     let (attempts, mut broke_off) = (history.undos_of(entry.id)?, false);
     for attempt in attempts.iter().chain([&entry]) {
-        broke_off |= !attempt.is_complete;
+        broke_off |= !attempt.is_complete && makes_dated_links(history, attempt)?;
         settle_doubts(session, history, attempt).await?;
     }
     let steps = history.steps(entry.id)?.into_iter().rev();
     let back = links_with_files_back(history, &attempts)?;
     let is_open =
         |change: &Change| !matches!(change, Change::Files(pair) if back.contains(&pair.id));
-    let changes = steps.flat_map(|step| step.changes).filter(is_open);
-    let mut plan = revert::plan(session, changes.collect()).await?;
+    let changes: Vec<_> = steps
+        .flat_map(|step| step.changes)
+        .filter(is_open)
+        .collect();
+    let mut files = changes.iter().flat_map(Change::kept_files);
+    let had_articles = files.any(|file| file.format == FileFormat::Readable);
+    let mut plan = revert::plan(session, changes).await?;
     plan.undoes = Some(entry.id);
     plan.clears_leftovers = broke_off;
     plan.extra_stakes
@@ -48,12 +60,26 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
     let is_blocked = id.is_none()
         && plan.steps.is_empty()
         && plan.items.iter().any(|item| item.problem.is_some());
-    let way_out = "To take back an earlier change, give its change_id from list_changes.";
-    plan.note = passed_over
-        .clone()
-        .or(is_blocked.then(|| way_out.to_owned()));
+    let summary = shorten(&entry.summary, SUMMARY_CHARS);
+    let notes = [
+        id.is_none()
+            .then(|| format!("The change to take back was {}: {summary}", entry.id)),
+        passed_over.clone(),
+        is_blocked.then(|| format!("To take back an earlier change, give its id from {listing}.")),
+        had_articles.then(|| {
+            "Readable articles are missing until Linkwarden has made them anew.".to_owned()
+        }),
+    ];
+    plan.note = Some(notes.into_iter().flatten().join(" ")).filter(|note| !note.is_empty());
     plan.remark = passed_over;
     Ok(plan)
+}
+
+/// Whether an entry has used an importer, which is what makes the temporary collection and tag.
+fn makes_dated_links(history: &History, entry: &HistoryEntry) -> Result<bool, ToolError> {
+    let steps = history.steps(entry.id)?;
+    let mut changes = steps.iter().flat_map(|step| &step.changes);
+    Ok(changes.any(|change| matches!(change, Change::Link(pair) if is_dated(pair))))
 }
 
 /// The links whose files earlier attempts have put back. Of any other record, a read tells whether
@@ -79,11 +105,11 @@ fn links_with_files_back(
     Ok(links)
 }
 
-fn named(history: &History, id: u32) -> Result<HistoryEntry, ToolError> {
+fn named(history: &History, id: u32, listing: &str) -> Result<HistoryEntry, ToolError> {
     let refusal = match history.entry(id)? {
         None => format!(
             "is not in the history, which holds this account's changes of the last {KEPT_DAYS} \
-             days that were made with this data folder. list_changes gives them."
+             days that were made with this data folder. {listing} gives them."
         ),
         Some(HistoryEntry {
             undone_by: Some(by),

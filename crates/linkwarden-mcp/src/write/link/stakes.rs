@@ -139,7 +139,8 @@ fn of_edit(plan: &Plan, link: &Link, before: &LinkFields, after: &LinkFields) ->
                 .covering(removed),
         );
     }
-    stakes.extend((after.pinned != before.pinned).then(|| stake(Kind::Pin)));
+    let pin = if after.pinned { Kind::Pin } else { Kind::Unpin };
+    stakes.extend((after.pinned != before.pinned).then(|| stake(pin)));
     if overlong(before).is_some() {
         stakes.push(Stake::loss(
             "A value that is over Linkwarden's limit cannot be put back.",

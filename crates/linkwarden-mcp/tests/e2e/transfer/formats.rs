@@ -144,6 +144,11 @@ async fn a_file_that_cannot_be_understood_changes_nothing_and_names_the_cause() 
                 .to_vec(),
             "expected u32 at line 3",
         ),
+        (
+            "Bookmarks",
+            br#"{"roots": {}}"#.to_vec(),
+            "export the bookmarks as HTML",
+        ),
         ("a.txt", b" \n".to_vec(), "empty"),
         ("a.txt", b"Dear diary".to_vec(), "no link"),
         ("a.txt", many.into_bytes(), "200,000"),

@@ -9,6 +9,7 @@ use sandbox::linkwarden::{NewLink, Options, files};
 use serde_json::{Value, json};
 
 use super::{Setup, assert_mentions, statuses, writes};
+use crate::support::standard_program;
 
 impl Setup {
     /// The account's folder, which exists once the history has been used.
@@ -83,6 +84,32 @@ async fn an_id_names_one_change_across_restarts_and_an_undo_can_be_undone() -> R
         .asked("undo_change", json!({"change_id": first}), &[])
         .await;
     assert_eq!(names().await?, ["Tagged", "Two"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_shell_lists_changes_with_default_tools_and_says_which_it_takes_back() -> Result<()> {
+    let me = Setup::new().await?.me;
+    let setup = Setup::running(standard_program(&me), me).await?;
+    let id = setup.tagged(&[]).await?;
+    let edit = json!({"link_id": id, "description": "Note", "add_tags": ["a"]});
+    let edit = setup.unasked("update_link", edit).await["change_id"].take();
+    let pin = json!({"link_id": id, "pinned": true});
+    let pin = setup.unasked("set_link_pinned", pin).await["change_id"].take();
+
+    let shell = async |arguments| setup.program.run(arguments, "").await;
+    let undone = shell(&["undo", "--yes"]).await?.stdout;
+    assert_mentions(&undone, &[&format!("was {pin}: Pin the link \"Tagged\".")]);
+    assert_mentions(&shell(&["undo", "1"]).await?.stderr, &["undo --list"]);
+    let listed = shell(&["undo", "--list"]).await?.stdout;
+    let lines: Vec<_> = listed.lines().collect();
+    assert!(lines[0].starts_with(&edit.to_string()), "{listed}");
+    assert_mentions(
+        lines[0],
+        &["of the link \"Tagged\". Add \"a\" to that link."],
+    );
+    assert_mentions(lines[1], &["(undone by "]);
+    assert_mentions(lines[2], &["Unpin the link"]);
     Ok(())
 }
 

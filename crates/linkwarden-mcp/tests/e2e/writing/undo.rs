@@ -154,7 +154,11 @@ async fn a_new_link_that_has_been_highlighted_is_not_deleted() -> Result<()> {
         .await?;
     assert_mentions(
         &setup.refused("undo_change", json!({})).await,
-        &["conflict", "Nothing was changed", "give its change_id"],
+        &[
+            "conflict",
+            "Nothing was changed",
+            "give its id from list_changes",
+        ],
     );
     assert_eq!(setup.me.links().await?.len(), 1);
     Ok(())

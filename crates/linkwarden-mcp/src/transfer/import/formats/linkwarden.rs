@@ -68,7 +68,10 @@ struct ExportedFeed {
 
 pub fn add(source: &mut Source, text: &str) -> Result<(), String> {
     let export: Export = serde_json::from_str(text).map_err(|error| {
-        format!("The file is neither a backup nor Linkwarden's export: {error}.")
+        format!(
+            "This JSON is neither a backup, Linkwarden's export nor an array of links ({error}). \
+             From a browser, export the bookmarks as HTML."
+        )
     })?;
     let pinned: HashSet<_> = export
         .pinned_links
