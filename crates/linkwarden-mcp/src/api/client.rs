@@ -16,6 +16,9 @@ use super::ids::CollectionId;
 use super::records::Account;
 use super::version::Version;
 
+/// How many requests a job has under way at most. Linkwarden often runs on a small machine.
+pub const REQUESTS_AT_ONCE: usize = 4;
+
 /// The routes of one instance, as one account. Cheap to clone.
 #[derive(Debug, Clone)]
 pub struct Api {

@@ -134,13 +134,11 @@ impl Api {
         let read_group = |mut unread: Vec<LinkId>| async move {
             let (mut links, mut pays) = (Vec::new(), true);
             while pays && unread.len() >= WORTH_A_PAGE {
-                let first = unread.remove(0);
-                let (first, mut page) =
-                    tokio::try_join!(self.find_link(first), self.search_page(list, Some(first.0)))?;
-                page.links.retain(|link| unread.contains(&link.id));
-                unread.retain(|id| page.links.iter().all(|link| link.id != *id));
-                pays = page.links.len() + 1 >= WORTH_A_PAGE;
-                links.extend(first.into_iter().chain(page.links));
+                let page = self.neighbours(list, &unread).await?;
+                unread.remove(0);
+                unread.retain(|id| page.iter().all(|link| link.id != *id));
+                pays = page.len() >= WORTH_A_PAGE;
+                links.extend(page);
             }
             let others = try_join_all(unread.into_iter().map(|id| self.find_link(id))).await?;
             links.extend(others.into_iter().flatten());
@@ -150,6 +148,23 @@ impl Api {
         let groups = try_join_all(groups.into_iter().map(read_group)).await?;
         let links = groups.into_iter().flatten();
         Ok(links.map(|link| (link.id, link)).collect())
+    }
+
+    /// The newest of the links, and those of the others that are on the page after it in `list`.
+    pub async fn neighbours(
+        &self,
+        list: &LinkFilter,
+        ids: &[LinkId],
+    ) -> Result<Vec<Link>, ApiError> {
+        let Some(&newest) = ids.iter().max() else {
+            return Ok(Vec::new());
+        };
+        let (newest, page) = tokio::try_join!(
+            self.find_link(newest),
+            self.search_page(list, Some(newest.0))
+        )?;
+        let others = page.links.into_iter().filter(|link| ids.contains(&link.id));
+        Ok(newest.into_iter().chain(others).collect())
     }
 
     /// The links that pass `filter`, without articles. Not for text under Meilisearch, whose cursor

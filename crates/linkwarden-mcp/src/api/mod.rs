@@ -17,7 +17,7 @@ mod storage;
 mod tags;
 mod version;
 
-pub use client::Api;
+pub use client::{Api, REQUESTS_AT_ONCE};
 pub use collections::CollectionFields;
 pub use error::{ApiError, Record, if_found};
 pub use ids::{CollectionId, FeedId, HighlightId, LinkId, TagId, UserId};

@@ -97,6 +97,26 @@ impl<T> Pager<T> {
         Err(ApiError::UnstableList)
     }
 
+    /// Reads this list, which has the highest id first, together with the `rising` one from its other
+    /// end, until they meet. Gives `take` each page. Some rows may come twice.
+    pub async fn meeting(
+        mut self,
+        mut rising: Self,
+        mut take: impl FnMut(Vec<T>),
+    ) -> Result<(), ApiError> {
+        // Most lists end on their first page.
+        take(self.next().await?);
+        let have_met = |high: &Self, low: &Self| {
+            (high.trail.last().zip(low.trail.last())).is_some_and(|(high, low)| high <= low)
+        };
+        while self.has_more && rising.has_more && !have_met(&self, &rising) {
+            let (high, low) = tokio::try_join!(self.next(), rising.next())?;
+            take(high);
+            take(low);
+        }
+        Ok(())
+    }
+
     /// All remaining rows.
     pub async fn all(mut self) -> Result<Vec<T>, ApiError> {
         let mut rows = Vec::new();

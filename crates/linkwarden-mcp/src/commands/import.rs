@@ -91,8 +91,12 @@ impl Command for Import {
         let change_id = change_id.inspect_err(|error| shell.warn(error.message()));
         for addition in &plan.additions {
             let library = &service.library;
-            library.changed(Touched::Links(vec![addition.id])).await;
-            library.changed(Touched::Highlights(addition.id)).await;
+            let touched = Touched {
+                links: vec![addition.id],
+                highlights: vec![addition.id],
+                ..Touched::default()
+            };
+            library.changed(touched).await;
         }
         report(shell, &source, &plan, outcome, change_id.ok().flatten())
     }

@@ -129,46 +129,29 @@ impl History {
         Ok(self.database.lock().query_row(sql, [], |row| row.get(0))?)
     }
 
-    /// Writes down a step that is about to be sent, and its entry if that is new.
-    pub fn add_step(&self, entry: &HistoryEntry, changes: &[Change]) -> Result<StepKey> {
-        let json = serde_json::to_string(changes)?;
-        let files = || changes.iter().flat_map(Change::kept_files);
-        let bytes = files().map(|file| file.bytes).sum::<u64>() + json.len() as u64;
+    /// Writes down the steps of a request that is about to be sent, and their entry if that is new.
+    pub fn add_steps(&self, entry: &HistoryEntry, steps: &[&[Change]]) -> Result<Vec<StepKey>> {
         let mut database = self.database.lock();
         // What is about to be deleted must survive a power cut too.
-        let safety = if changes.iter().any(Change::deletes) {
-            "FULL"
-        } else {
-            "NORMAL"
+        let safety = match steps.iter().copied().flatten().any(Change::deletes) {
+            true => "FULL",
+            false => "NORMAL",
         };
         database.pragma_update(None, "synchronous", safety)?;
         let writing = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        writing.execute(
-            "INSERT INTO entries (id, time, tool, summary, newest_link, undoes, bytes)
-             VALUES (?, ?, ?, ?, ?, ?, ?)
-             ON CONFLICT (id) DO UPDATE SET bytes = bytes + excluded.bytes",
-            params![
-                entry.id,
-                entry.time.as_second(),
-                entry.tool,
-                entry.summary,
-                entry.newest_link.map(|id| id.0),
-                entry.undoes,
-                bytes as i64
-            ],
-        )?;
-        for file in files() {
-            let sql = "INSERT OR IGNORE INTO files (entry, name) VALUES (?, ?)";
-            writing.execute(sql, params![entry.id, file.name])?;
-        }
-        writing.execute(
-            "INSERT INTO steps (entry, is_reversible, changes) VALUES (?, ?, ?)",
-            params![entry.id, changes.iter().any(Change::is_reversible), json],
-        )?;
-        let key = StepKey(writing.last_insert_rowid());
+        let keys = steps
+            .iter()
+            .map(|changes| insert_step(&writing, entry, changes));
+        let keys = keys.collect::<Result<_>>()?;
         writing.commit()?;
         database.pragma_update(None, "synchronous", "NORMAL")?;
-        Ok(key)
+        Ok(keys)
+    }
+
+    /// The same for one step.
+    pub fn add_step(&self, entry: &HistoryEntry, changes: &[Change]) -> Result<StepKey> {
+        let key = self.add_steps(entry, &[changes])?.pop();
+        key.ok_or(rusqlite::Error::QueryReturnedNoRows.into())
     }
 
     /// Replaces a step's changes by what it is known to have done.
@@ -365,6 +348,35 @@ impl History {
             .query_map(values, decode)?
             .collect::<rusqlite::Result<_>>()?)
     }
+}
+
+fn insert_step(database: &Connection, entry: &HistoryEntry, changes: &[Change]) -> Result<StepKey> {
+    let json = serde_json::to_string(changes)?;
+    let files = || changes.iter().flat_map(Change::kept_files);
+    let bytes = files().map(|file| file.bytes).sum::<u64>() + json.len() as u64;
+    database.execute(
+        "INSERT INTO entries (id, time, tool, summary, newest_link, undoes, bytes)
+         VALUES (?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET bytes = bytes + excluded.bytes",
+        params![
+            entry.id,
+            entry.time.as_second(),
+            entry.tool,
+            entry.summary,
+            entry.newest_link.map(|id| id.0),
+            entry.undoes,
+            bytes as i64
+        ],
+    )?;
+    for file in files() {
+        let sql = "INSERT OR IGNORE INTO files (entry, name) VALUES (?, ?)";
+        database.execute(sql, params![entry.id, file.name])?;
+    }
+    database.execute(
+        "INSERT INTO steps (entry, is_reversible, changes) VALUES (?, ?, ?)",
+        params![entry.id, changes.iter().any(Change::is_reversible), json],
+    )?;
+    Ok(StepKey(database.last_insert_rowid()))
 }
 
 fn insert_new_ids(database: &Connection, new_ids: &NewIds) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Word forms and stop words. Both are English; other languages get by on whole words and typos.
+//! English: word forms and stop words for search, and the grammar of messages. In a search, other
+//! languages get by on whole words and typos.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -31,4 +32,10 @@ pub fn stem(word: &str) -> Cow<'_, str> {
 /// `number` and the noun, in the singular or plural.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The sentences one after the other, unless there are none.
+pub fn sentences(all: impl IntoIterator<Item = String>) -> Option<String> {
+    all.into_iter()
+        .reduce(|first, next| format!("{first} {next}"))
 }

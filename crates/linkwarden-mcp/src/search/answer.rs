@@ -1,5 +1,6 @@
 //! The answer to one search: a page of links or of counts, and the links that come closest.
 
+use std::iter::chain;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ use super::view::{View, patterns};
 use super::{hint, rank};
 use crate::api::LinkId;
 use crate::library::entry::{Entry, TextSource};
+use crate::library::language::sentences;
 use crate::library::listed::{ListedHighlight, ListedLink};
 use crate::library::paging::{PageRequest, Place};
 use crate::store::{Field, StoreError};
@@ -121,10 +123,10 @@ impl Request {
                 link,
             ))
         });
-        let note = joined(
+        let note = sentences(chain(
             unread_texts(view.library.links.iter(), view)?,
             ranked.note.clone(),
-        );
+        ));
         Ok(Answer {
             note,
             ..self.page_of(placed, view)?
@@ -161,7 +163,7 @@ impl Request {
             (answer.closest, answer.note) = self.closest(&allowed, matched, wanted, view)?;
             let room = self.budget.saturating_sub(json_chars(&answer.links));
             answer.closest.truncate(fitting(&answer.closest, room));
-            answer.note = joined(unread_texts(allowed.into_iter(), view)?, answer.note);
+            answer.note = sentences(chain(unread_texts(allowed.into_iter(), view)?, answer.note));
         }
         Ok(answer)
     }
@@ -258,13 +260,6 @@ fn excerpt(text: &str, finder: &Finder) -> String {
     place
         .and_then(|bytes| Passage::line(text, bytes))
         .unwrap_or_else(|| one_line(text, HIGHLIGHT_CHARS))
-}
-
-fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
-    first
-        .into_iter()
-        .chain(second)
-        .reduce(|first, second| format!("{first} {second}"))
 }
 
 fn ids(links: &[&Arc<Entry>], view: &View) -> HashSet<LinkId> {

@@ -7,6 +7,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use same_file::Handle;
+
 use super::error::StoreError;
 use super::folder::Folder;
 use super::index::Index;
@@ -29,6 +31,8 @@ pub(crate) struct LibraryCopy {
     /// Held while all tags are read.
     pub tags_lock: Lock,
     number: u32,
+    /// Tells its folder from one that was made in its place.
+    handle: Option<Handle>,
 }
 
 impl LibraryCopy {
@@ -51,17 +55,17 @@ impl LibraryCopy {
             highlights_lock: folder.lock("highlights.lock"),
             tags_lock: folder.lock("tags.lock"),
             number,
+            handle: folder.path().map(Handle::from_path).transpose()?,
         })
     }
 
     /// Whether it has been neither thrown away nor deleted.
     pub fn is_current(&self) -> bool {
-        self.replica
-            .dir()
-            .and_then(Path::parent)
-            .is_none_or(|account| {
-                copies(account).is_ok_and(|copies| newest(&copies) == Some(self.number))
-            })
+        self.replica.dir().is_none_or(|dir| {
+            let copies = dir.parent().and_then(|account| copies(account).ok());
+            copies.is_some_and(|copies| newest(&copies) == Some(self.number))
+                && Handle::from_path(dir).ok() == self.handle
+        })
     }
 
     /// Makes the next [`LibraryCopy::open`] start a new copy, in any process.

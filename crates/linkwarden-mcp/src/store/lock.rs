@@ -34,7 +34,7 @@ impl Lock {
         }
     }
 
-    /// Waits for the lock. Dropping the future gives up the place in line.
+    /// Waits for the lock. If the future is dropped, the lock is freed as soon as it has been got.
     pub(crate) async fn acquire(&self) -> io::Result<LockGuard> {
         let local = Arc::clone(&self.local).lock_owned().await;
         let Some(path) = self.path.clone() else {

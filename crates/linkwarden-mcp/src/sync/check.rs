@@ -9,8 +9,8 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::copies::Copies;
-use super::job::{Failure, REQUESTS_AT_ONCE, on_copy};
-use crate::api::{Api, ApiError, LinkFilter, LinkId};
+use super::job::{Failure, on_copy};
+use crate::api::{Api, ApiError, LinkFilter, LinkId, REQUESTS_AT_ONCE};
 use crate::library::entry::Entry;
 use crate::library::snapshot::Snapshot;
 use crate::library::tree::Tree;

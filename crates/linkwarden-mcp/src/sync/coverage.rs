@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::job::PATIENCE;
 use crate::api::LinkId;
-use crate::library::language::count;
+use crate::library::language::{count, sentences};
 
 /// No answer rests on what was read longer ago than this.
 pub(super) const FRESH: Duration = Duration::from_secs(30);
@@ -83,7 +83,7 @@ impl Coverage {
     pub(crate) fn and(self, other: Self) -> Self {
         let notices = self.incomplete.into_iter().chain(other.incomplete);
         Self {
-            incomplete: notices.reduce(|first, second| format!("{first} {second}")),
+            incomplete: sentences(notices),
             as_of: self.as_of.into_iter().chain(other.as_of).min(),
             ..self
         }

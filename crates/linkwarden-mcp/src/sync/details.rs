@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use mcp_kit::Call;
 use tokio::task::JoinHandle;
 
-use super::job::{Failure, REQUESTS_AT_ONCE, Tolerance, on_copy};
-use crate::api::{Api, Link, LinkId, if_found};
+use super::job::{Failure, Tolerance, on_copy};
+use crate::api::{Api, Link, LinkId, REQUESTS_AT_ONCE, if_found};
 use crate::library::entry::{Entry, TextSource};
 use crate::library::snapshot::Snapshot;
 use crate::library::tree::Tree;

@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use mcp_kit::{Call, ToolError};
 
 use super::coverage::{FRESH, is_recent};
-use super::job::{Failure, REQUESTS_AT_ONCE, Waiting};
+use super::job::{Failure, Waiting};
 use super::links::LinkSync;
-use crate::api::{Api, ApiError, Condition, Link, LinkFilter};
+use crate::api::{Api, ApiError, Condition, Link, LinkFilter, REQUESTS_AT_ONCE};
 use crate::library::duplicates::UrlKey;
 use crate::library::entry::Entry;
 use crate::library::snapshot::Snapshot;
@@ -62,7 +62,7 @@ pub(super) async fn saved(
 }
 
 /// Linkwarden looks for a URL by reading every link, which takes long in a large library. A copy
-/// that a search could rest on is quicker, and what it finds is read again.
+/// that a search could rest on is quicker.
 async fn by_the_copy(
     links: &LinkSync,
     keys: &[UrlKey],
@@ -73,16 +73,7 @@ async fn by_the_copy(
         return Ok(None);
     }
     let checked = links.check(waiting).await?;
-    if !checked.agrees {
-        return Ok(None);
-    }
-    let stored = first_links(&checked.library, keys);
-    let now = try_join_all(stored.values().map(|link| links.api.find_link(link.id))).await?;
-    let confirmed = stored.into_keys().zip(now).map(|(key, link)| {
-        let link = first_duplicate(link, &key)?;
-        Some((key, link))
-    });
-    Ok(confirmed.collect())
+    Ok(checked.agrees.then(|| first_links(&checked.library, keys)))
 }
 
 fn first_links(library: &Snapshot, keys: &[UrlKey]) -> Saved {

@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use mcp_kit::Call;
 
 use super::coverage::{FRESH, is_recent};
-use super::job::{Failure, REQUESTS_AT_ONCE, Tolerance, on_copy};
-use crate::api::{Api, ApiError, LinkId};
+use super::job::{Failure, Tolerance, on_copy};
+use crate::api::{Api, ApiError, LinkId, REQUESTS_AT_ONCE};
 use crate::store::{HighlightStates, LibraryCopy, StoredHighlight};
 
 /// Those of `wanted`, newest first, to read now: all unread ones, and up to `refreshes` others.

@@ -11,8 +11,6 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::api::ApiError;
 use crate::store::{LibraryCopy, Lock, StoreError};
 
-/// How many requests are under way at most. Linkwarden often runs on a small machine.
-pub(super) const REQUESTS_AT_ONCE: usize = 4;
 /// Clients commonly give up on a call after 30 seconds.
 pub(super) const PATIENCE: Duration = Duration::from_secs(25);
 const QUERY_TIME: Duration = Duration::from_secs(4);

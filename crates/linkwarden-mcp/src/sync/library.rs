@@ -9,10 +9,10 @@ use super::copies::{Contents, Copies};
 use super::coverage::Coverage;
 use super::duplicates;
 use super::fill::{Archives, Filler, Search};
-use super::job::{REQUESTS_AT_ONCE, Waiting, on_copy};
+use super::job::{Waiting, on_copy};
 use super::links::LinkSync;
 use super::tags::{self, FoundTags, TagFilter};
-use crate::api::{Api, Link, LinkId};
+use crate::api::{Api, Link, LinkId, REQUESTS_AT_ONCE};
 use crate::library::duplicates::UrlKey;
 use crate::library::entry::Entry;
 use crate::library::snapshot::Snapshot;
@@ -42,14 +42,15 @@ pub(crate) struct Found {
 }
 
 /// What a write may have changed.
-#[derive(Debug, Clone)]
-pub(crate) enum Touched {
-    /// These links were edited, moved, pinned, archived anew or deleted.
-    Links(Vec<LinkId>),
-    /// These tags were renamed, merged or deleted.
-    Tags(Vec<crate::api::TagId>),
-    /// This link's highlights changed.
-    Highlights(LinkId),
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Touched {
+    /// Those that were edited, moved, pinned or deleted, or whose files changed.
+    pub links: Vec<LinkId>,
+    /// The links whose highlights changed.
+    pub highlights: Vec<LinkId>,
+    /// Whether tags were edited, merged or deleted, which can change any link.
+    pub tags: bool,
+    pub new_tags: bool,
 }
 
 impl Library {
@@ -133,7 +134,7 @@ impl Library {
     }
 
     /// All links that match a query's text, highest id first, or an error if time runs out.
-    pub async fn matching(&self, query: &str, call: &Call) -> Result<Vec<Arc<Entry>>, ToolError> {
+    pub async fn matching(&self, query: &str, call: &Call) -> Result<Found, ToolError> {
         let query = Query::parse(query)?;
         if query.is_empty() {
             return Err(ToolError::argument(
@@ -143,10 +144,10 @@ impl Library {
         let found = self
             .find(Search::all(&query, Archives::IfAsked), call)
             .await?;
-        found
-            .coverage
-            .incomplete
-            .map_or(Ok(found.links), |notice| Err(ToolError::new(notice)))
+        match &found.coverage.incomplete {
+            Some(notice) => Err(ToolError::new(notice)),
+            None => Ok(found),
+        }
     }
 
     /// The tags that pass `filter`, or only the `first` so many in an order, as far as time allows.
@@ -176,9 +177,7 @@ impl Library {
     /// Makes a write show in the next call of any process. Await it once the write has ended,
     /// however it ended. New links and changes to collections need none: every call looks for those.
     pub async fn changed(&self, touched: Touched) {
-        if matches!(&touched, Touched::Links(ids) if ids.is_empty())
-            || matches!(&touched, Touched::Tags(ids) if ids.is_empty())
-        {
+        if touched == Touched::default() {
             return;
         }
         let mark = || async {
@@ -186,10 +185,12 @@ impl Library {
             on_copy(
                 &self.links.copies.get().await?,
                 move |LibraryCopy { replica, .. }| {
-                    match touched {
-                        Touched::Links(ids) => replica.mark_outdated(&ids)?,
-                        Touched::Tags(_) => replica.expire_listing()?,
-                        Touched::Highlights(id) => return replica.mark_highlights_outdated(id),
+                    replica.mark_outdated(&touched.links)?;
+                    for id in touched.highlights {
+                        replica.mark_highlights_outdated(id)?;
+                    }
+                    if touched.tags {
+                        replica.expire_listing()?;
                     }
                     replica.expire_tag_listing()
                 },

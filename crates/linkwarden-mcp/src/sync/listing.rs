@@ -8,8 +8,7 @@ use mcp_kit::Call;
 use parking_lot::Mutex;
 
 use super::check::read_tree;
-use super::job::REQUESTS_AT_ONCE;
-use crate::api::{Api, ApiError, CollectionId, Link, LinkFilter, Version};
+use crate::api::{Api, ApiError, CollectionId, Link, LinkFilter, REQUESTS_AT_ONCE, Version};
 use crate::library::entry::Entry;
 use crate::library::tree::Tree;
 
@@ -93,29 +92,17 @@ impl Lister {
     /// Reads from both ends at once, since one collection may hold most of a library.
     async fn read_collection(&self, id: CollectionId) -> Result<(), ApiError> {
         let filter = LinkFilter::in_collection(id);
-        let mut up = self.api.links(LinkFilter {
+        let rising = self.api.links(LinkFilter {
             oldest_first: true,
             ..filter.clone()
         });
-        let mut down = self.api.links(filter);
-        let mut high = down.next().await?;
-        let mut low = Vec::new();
-        loop {
-            let have_met = high
-                .last()
-                .zip(low.last())
-                .is_some_and(|(high, low): (&Link, &Link)| high.id <= low.id);
-            self.add(high.into_iter().chain(low));
-            if have_met || !down.has_more() || !up.has_more() {
-                return Ok(());
-            }
-            (high, low) = tokio::try_join!(down.next(), up.next())?;
-        }
+        let falling = self.api.links(filter);
+        falling.meeting(rising, |page| self.add(page)).await
     }
 
-    fn add(&self, page: impl Iterator<Item = Link>) {
+    fn add(&self, page: Vec<Link>) {
         let mut links = self.links.lock();
-        links.extend(page.map(|link| Arc::new(Entry::new(link))));
+        links.extend(page.into_iter().map(|link| Arc::new(Entry::new(link))));
         self.call.progress(
             self.expected.min(links.len()),
             Some(self.expected),

@@ -163,18 +163,14 @@ fn upstream_order(order: TagOrder) -> Option<api::TagOrder> {
     }
 }
 
-/// Reads from both ends at once.
 async fn read_all(api: &Api, call: &Call) -> Result<Tags, ApiError> {
-    let mut down = api.tags("", api::TagOrder::Newest);
-    let mut up = api.tags("", api::TagOrder::Oldest);
+    let [falling, rising] =
+        [api::TagOrder::Newest, api::TagOrder::Oldest].map(|order| api.tags("", order));
     let mut tags = Tags::new();
-    loop {
+    let take = |page: Vec<Tag>| {
+        tags.extend(page.into_iter().map(|tag| (tag.id, tag)));
         call.progress(tags.len(), None, "Reading the tags");
-        let (high, low) = tokio::try_join!(down.next(), up.next())?;
-        let have_met = (high.last().zip(low.last())).is_some_and(|(high, low)| high.id <= low.id);
-        tags.extend(high.into_iter().chain(low).map(|tag| (tag.id, tag)));
-        if have_met || !down.has_more() || !up.has_more() {
-            return Ok(tags);
-        }
-    }
+    };
+    falling.meeting(rising, take).await?;
+    Ok(tags)
 }

@@ -62,8 +62,12 @@ impl WriteTool for CreateCollection {
                 .push(Item::of(existing.id.0, Status::Exists).noting("It was left as it is.")),
             None => {
                 let id = CollectionId(plan.placeholder());
+                let mut item = Item::new(Status::Created);
+                if fields.name.contains('/') {
+                    item = item.noting("This is one collection with a slash in its name. To nest collections, give `parent_id`.");
+                }
                 let step = plan.create_collection(id, fields);
-                plan.items.push(Item::new(Status::Created).by([step]));
+                plan.items.push(item.by([step]));
             }
         }
         Ok(plan)

@@ -53,7 +53,7 @@ impl WriteTool for CreateHighlight {
     const SPEC: Spec = Spec::write(
         "create_highlight",
         "Highlight a passage",
-        "Highlight a passage of a link's article, so that it shows in Linkwarden's session. On a \
+        "Highlight a passage of a link's article, so that it shows in Linkwarden's reader. On a \
          passage that is highlighted already, sets the colour and adds the comment to any that is \
          there.",
     )

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::{
     Linkwarden,
-    api::{Api, ApiError, LinkId},
+    api::{Api, ApiError, LinkId, REQUESTS_AT_ONCE},
     search::{hint, query::Query},
     sync::{Archives, Search},
     transfer::export::{Export, Format, cursor::Cursor},
@@ -22,7 +22,6 @@ use crate::{
 const PAGE_CHARS: usize = 29_000;
 /// A page also ends after this time, since highlights take one request for each link.
 const PAGE_TIME: Duration = Duration::from_secs(15);
-const CONCURRENT_REQUESTS: usize = 4;
 
 pub(crate) struct ExportLinks;
 
@@ -127,7 +126,7 @@ async fn page(
             };
             Ok::<_, ApiError>((index, export.piece(index, highlights)))
         })
-        .buffered(CONCURRENT_REQUESTS);
+        .buffered(REQUESTS_AT_ONCE);
 
     // In bytes, which is what those clients count.
     let (mut text, mut room) = (String::new(), call.max_chars(None, PAGE_CHARS));

@@ -68,7 +68,6 @@ impl WriteTool for UpdateCollection {
         if fields.parent.is_none() && before.parent.is_some() {
             plan.must_ask = true;
         }
-        plan.check_path_is_free(input.collection_id, &fields)?;
         let step = plan.update_collection(input.collection_id, fields)?;
         plan.items
             .push(Item::of(input.collection_id.0, Status::Updated).by([step]));

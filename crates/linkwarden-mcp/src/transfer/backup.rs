@@ -14,9 +14,7 @@ use mcp_kit::{Call, ToolError};
 use super::contents::{self, Backup, Contents, FILES, RECORDS};
 use super::disk::{UNFINISHED, write_whole};
 use super::files::{self, FileFormat, KeepError, KeptFile};
-use crate::api::{Api, Link, LinkFields, LinkFilter, TagOrder};
-
-const CONCURRENT_LINKS: usize = 4;
+use crate::api::{Api, Link, LinkFields, LinkFilter, REQUESTS_AT_ONCE, TagOrder};
 
 /// What a run did.
 #[derive(Debug)]
@@ -78,7 +76,7 @@ pub async fn write(api: &Api, folder: &Path, call: &Call) -> Result<Report, Tool
             let renewed = renewed.map_err(|error| ToolError::new(error.to_string()))?;
             Ok::<_, ToolError>((link, highlights, renewed))
         })
-        .buffered(CONCURRENT_LINKS);
+        .buffered(REQUESTS_AT_ONCE);
     while let Some((link, highlights, renewed)) = fetched.try_next().await? {
         let mut record = contents::Link::new(link.id, LinkFields::of(&link), link.saved());
         record.highlights = highlights.iter().map(contents::Highlight::of).collect();

@@ -18,11 +18,9 @@ use super::limits::url_defect;
 use super::temporary;
 use crate::api::{
     Api, ApiError, Bookmark, Collection, CollectionId, Link, LinkFields, LinkFilter, LinkId,
-    Placeholder, UserId, is_importable_tag,
+    Placeholder, REQUESTS_AT_ONCE, UserId, is_importable_tag,
 };
 use crate::library::tree::Tree;
-
-const CONCURRENT_LINKS: usize = 4;
 
 /// A link to make.
 #[derive(Debug, Clone)]
@@ -333,7 +331,7 @@ impl Maker<'_> {
                 });
                 // Newest first, as the worker goes, so that it mostly meets links that have their files.
                 let completions: Vec<_> = completions.rev().collect();
-                let at_once = if makes_tags { 1 } else { CONCURRENT_LINKS };
+                let at_once = if makes_tags { 1 } else { REQUESTS_AT_ONCE };
                 let mut outcomes: Vec<_> =
                     stream::iter(completions).buffered(at_once).collect().await;
                 outcomes.reverse();

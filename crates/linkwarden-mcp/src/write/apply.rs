@@ -5,16 +5,16 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
+use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::link::{bulk, create, delete, update};
 use super::plan::{Role, Step};
 use super::run::{Done, Outcome, Ready, Run};
-use super::session::CONCURRENCY;
 use super::status::{Problem, Status};
 use super::turn::Turn;
 use super::{collection, feed, files, highlight, tag};
-use crate::api::{BulkEdit, Version};
+use crate::api::{BulkEdit, REQUESTS_AT_ONCE, Version};
 use crate::history::change::{Change, NewIds};
 
 /// After this many requests in a row without an answer from Linkwarden, no more are sent.
@@ -45,6 +45,18 @@ enum Route {
     BulkEdit(BulkEdit),
     DeleteLinks,
     DeleteArchives,
+}
+
+impl Route {
+    /// How many of a call's requests a job may need at once. Jobs that would need more wait, since
+    /// a write must not queue behind others' reads while its own grows old.
+    fn width(&self) -> usize {
+        match self {
+            Self::BulkEdit(_) => bulk::READS_AT_ONCE,
+            Self::DeleteLinks | Self::DeleteArchives => REQUESTS_AT_ONCE,
+            _ => 1,
+        }
+    }
 }
 
 fn classify(step: &Step) -> (Phase, Route) {
@@ -108,9 +120,12 @@ pub(super) async fn all(run: &Run<'_>, turn: &mut Turn<'_>, until: Option<Instan
             turn.finish_naming();
         }
         let jobs = stream::iter(progress.jobs(ids).await);
-        let progress = &progress;
-        jobs.for_each_concurrent(CONCURRENCY, |(route, ids)| progress.run_job(route, ids))
-            .await;
+        let (progress, room) = (&progress, &Semaphore::new(REQUESTS_AT_ONCE));
+        let run_job = |(route, ids): (Route, _)| async move {
+            let _room = room.acquire_many(route.width() as u32).await;
+            progress.run_job(route, ids).await;
+        };
+        jobs.for_each_concurrent(REQUESTS_AT_ONCE, run_job).await;
     }
     Outcomes {
         steps: progress.outcomes.into_inner().into_values().collect(),
@@ -135,9 +150,10 @@ impl Progress<'_> {
             let size = match route {
                 Route::Alone => 1,
                 Route::BulkEdit(_) => bulk::job_size(ids.len()),
-                Route::PutTags | Route::DeleteArchives => 50,
+                Route::PutTags => 50,
+                Route::DeleteLinks | Route::DeleteArchives => delete::LINKS_PER_REQUEST,
                 Route::DeleteTags => 1000,
-                Route::OneByOne | Route::DatedLinks | Route::DeleteLinks => usize::MAX,
+                Route::OneByOne | Route::DatedLinks => usize::MAX,
             };
             jobs.extend(ids.chunks(size).map(|ids| (route.clone(), ids.to_vec())));
         }
@@ -160,7 +176,6 @@ impl Progress<'_> {
         let at_once = match route {
             Route::OneByOne => 1,
             Route::DatedLinks => create::dated_at_once(self.run.plan),
-            Route::DeleteLinks => delete::LINKS_PER_REQUEST,
             Route::BulkEdit(_) => bulk::LINKS_PER_REQUEST,
             _ => usize::MAX,
         };
@@ -185,8 +200,10 @@ impl Progress<'_> {
                         self.count_outage(sent.is_outage());
                         bulk_sent.push((unedited, sent));
                     }
-                    let edited = edited.iter().map(|ready| ready.id).collect();
-                    Box::pin(self.run_job(Route::OneByOne, edited)).await;
+                    let alone = |ready: Ready| Box::pin(self.run_job(Route::Alone, vec![ready.id]));
+                    stream::iter(edited)
+                        .for_each_concurrent(route.width(), alone)
+                        .await;
                     continue;
                 }
             };

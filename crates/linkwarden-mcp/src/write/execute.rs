@@ -9,7 +9,6 @@ use super::session::Session;
 use super::status::Status;
 use super::turn::Turn;
 use super::{apply, revert};
-use crate::api::LinkId;
 use crate::history::change::Change;
 use crate::history::store::{History, HistoryEntry, HistoryError};
 use crate::sync::Touched;
@@ -98,7 +97,6 @@ fn close(
 
 /// Makes the writes show in the next search.
 async fn tell_copy(session: &Session<'_>, plan: &Plan, outcomes: &[Outcome]) {
-    let (mut links, mut tags) = (Vec::new(), Vec::new());
     let sent = plan
         .steps
         .iter()
@@ -107,29 +105,24 @@ async fn tell_copy(session: &Session<'_>, plan: &Plan, outcomes: &[Outcome]) {
             Ok(done) => done.change.is_some(),
             Err(problem) => problem.status.is_in_doubt(),
         });
-    let mut touched = Vec::new();
+    let mut touched = Touched::default();
     for (step, _) in sent {
         for change in step.changes() {
             match change {
-                Change::Link(_) | Change::Files(_) if !change.creates() => {
-                    links.extend(change.id().map(LinkId))
-                }
-                Change::Tag(pair) if !change.creates() => tags.push(pair.id),
+                Change::Link(pair) if !change.creates() => touched.links.push(pair.id),
+                Change::Files(pair) => touched.links.push(pair.id),
+                Change::Tag(_) if change.creates() => touched.new_tags = true,
+                Change::Tag(_) => touched.tags = true,
                 _ => {}
             }
         }
         if let Change::Highlight(pair) = &step.change {
-            touched.extend(
-                pair.each()
-                    .next()
-                    .map(|state| Touched::Highlights(state.link)),
-            );
+            touched
+                .highlights
+                .extend(pair.each().next().map(|state| state.link));
         }
     }
-    touched.extend([Touched::Links(links), Touched::Tags(tags)]);
-    for touched in touched {
-        session.service.library.changed(touched).await;
-    }
+    session.service.library.changed(touched).await;
 }
 
 /// The steps that made a collection or tag for steps which then all failed.

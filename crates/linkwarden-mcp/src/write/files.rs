@@ -8,10 +8,10 @@ use tokio::time::Instant;
 
 use super::plan::{Plan, Right, Role, StepId};
 use super::run::{Done, Outcome, Ready, Run, judge};
-use super::session::{CONCURRENCY, Session};
+use super::session::Session;
 use super::stake::{Kind, Stake};
 use super::status::{Problem, Status};
-use crate::api::{ArchiveState, Link, LinkId, Record};
+use crate::api::{ArchiveState, Link, LinkId, REQUESTS_AT_ONCE, Record};
 use crate::history::bin::most_bytes_at_once;
 use crate::history::change::{Change, FilesPair, LinkState, Pair};
 use crate::history::store::History;
@@ -19,7 +19,7 @@ use crate::transfer::files::{self, FileFormat, KeepError};
 
 /// What a caller is told of a link that is queued again.
 pub(crate) const QUEUED: &str = "Linkwarden deletes the old archives and tries to make new ones in \
-    the background. It makes none of a private address, or if archiving is switched off.";
+    the background. It makes none if archiving is switched off, nor by default of a private address.";
 
 /// The loss of a link's files, if it has any. [`keep`] fills in what is kept of them.
 pub(super) fn removal(link: &Link) -> Option<Change> {
@@ -131,7 +131,7 @@ pub(super) async fn keep(
     let total = links.len();
     let download =
         |link: Link| async move { (files::keep(&session.api, &link, bin, known).await, link) };
-    let mut downloads = stream::iter(links).map(download).buffered(CONCURRENCY);
+    let mut downloads = stream::iter(links).map(download).buffered(REQUESTS_AT_ONCE);
     let (mut kept, mut bytes, mut extent) = (HashMap::new(), 0, Kept::All);
     while let Some((files, link)) = downloads.next().await {
         let files = files.map_err(not_kept)?;
@@ -180,15 +180,16 @@ pub(super) async fn delete(run: &Run<'_>, steps: &[Ready]) -> Vec<Outcome> {
         Ok(links) => links,
         Err(error) => return vec![Err(error.into()); steps.len()],
     };
-    let check = |(ready, id): (&Ready, LinkId)| {
+    let check = |id: LinkId| {
         let (link, read) = (links.get(&id), run.plan.link(id)?);
         let link = link.ok_or_else(|| Problem::not_found(Record::Link(id)))?;
         match link.url == read.url && are_same(read, link) {
-            true => run.record(ready).map(|()| link),
+            true => Ok(link),
             false => Err(Problem::conflict("URL or saved files")),
         }
     };
-    let checked: Vec<_> = steps.iter().zip(planned).map(check).collect();
+    let mut checked: Vec<_> = planned.into_iter().map(check).collect();
+    run.record_passed(steps, &mut checked);
     let ids: Vec<_> = checked.iter().flatten().map(|link| link.id).collect();
     let sent = match (steps, ids.as_slice()) {
         (_, []) => Ok(()),

@@ -17,6 +17,7 @@ use tokio::time::Instant;
 
 use super::execute::{Cleared, execute};
 use super::files::{self, Kept};
+use super::link::highlights::read_ahead;
 use super::plan::Plan;
 use super::report::Report;
 use super::session::Session;
@@ -156,8 +157,8 @@ fn call_key<T: WriteTool>(input: &T::Input, call: &Call) -> String {
 enum Prepared<'a> {
     Cleared(Box<Cleared<'a>>),
     Ask(Question, Shown),
-    /// The time was up while files were kept, after this many links of so many.
-    Paused(usize, usize),
+    /// The time was up while something was kept: what, and of how many links of so many.
+    Paused(&'static str, usize, usize),
 }
 
 async fn write<T: WriteTool>(
@@ -184,9 +185,9 @@ async fn write<T: WriteTool>(
     };
     let (output, unfinished) = match prepared {
         Prepared::Ask(question, shown) => return Ok(Step::Ask(question, (input, shown))),
-        Prepared::Paused(done, total) => {
+        Prepared::Paused(what, done, total) => {
             let message =
-                format!("The files of {done} of {total} links are in the bin so far. {GO_ON}");
+                format!("The {what} of {done} of {total} links are in the bin so far. {GO_ON}");
             (Err(ToolError::new(message)), Some(None))
         }
         Prepared::Cleared(cleared) => {
@@ -243,12 +244,15 @@ async fn prepare<'a, T: WriteTool>(
         && !plan.links_losing_files().is_empty()
     {
         match files::keep(session, &mut plan, kept_in, until).await? {
-            Kept::Until(done, total) => return Ok(Prepared::Paused(done, total)),
+            Kept::Until(done, total) => return Ok(Prepared::Paused("files", done, total)),
             Kept::Some if !session.shown.is_some_and(|shown| shown.loses_files) => {
                 return ask(session, &plan, &stakes, &history, true).await;
             }
             Kept::All | Kept::Some => {}
         }
+    }
+    if let Some((done, total)) = read_ahead(session, &plan, until).await? {
+        return Ok(Prepared::Paused("highlights", done, total));
     }
     let entry = |id| HistoryEntry {
         id,

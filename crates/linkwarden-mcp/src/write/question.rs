@@ -185,7 +185,7 @@ impl Group<'_> {
         let uses = match self.total(|counts| counts.links) {
             0 => "which no link needs".to_owned(),
             _ if is_one => format!("used on {inside}"),
-            _ => format!("used on {inside}, counting a link once for each tag"),
+            _ => format!("used on {inside} in sum"),
         };
         let one_object = |word: &str| match self.reader == Reader::Person && is_one {
             true => format!(" {word} {}", self.objects("")),
@@ -266,7 +266,7 @@ impl Group<'_> {
             Kind::EditCollection => format!("Edit {collections}."),
             Kind::MergeTag => format!(
                 "Merge {tags}, {uses}. The links get {}.",
-                self.objects("the tag merged into")
+                self.objects("the target tag instead")
             ),
             Kind::RenameTag => format!("Rename {tags}{}, {uses}.", one_object("to")),
             Kind::DeleteTag if self.total(|counts| counts.links) == 0 => {

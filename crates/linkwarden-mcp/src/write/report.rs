@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use super::results::{Extras, ItemResult, Replaced, Results, WrittenCollection};
 use super::status::Status;
+use crate::api::REQUESTS_AT_ONCE;
+use crate::library::language::sentences;
 use crate::library::listed::ListedLink;
 
 /// Past this many results, those that merely succeeded are only counted. So are further failures.
@@ -122,7 +124,7 @@ fn single(results: Results) -> Result<(ItemResult, Extras), ToolError> {
         .pop()
         .ok_or_else(|| ToolError::new("There was nothing to do."))?;
     if item.status.is_success() {
-        item.note = joined(item.note.into_iter().chain(notes));
+        item.note = sentences(item.note.into_iter().chain(notes));
         return Ok((item, extras));
     }
     let message = item.note.unwrap_or_default();
@@ -138,10 +140,6 @@ fn single(results: Results) -> Result<(ItemResult, Extras), ToolError> {
         None => error,
     };
     Err(error.with_effect(effect))
-}
-
-fn joined(sentences: impl IntoIterator<Item = String>) -> Option<String> {
-    Some(sentences.into_iter().join(" ")).filter(|text| !text.is_empty())
 }
 
 /// The result of a batch.
@@ -162,7 +160,7 @@ pub(crate) struct BatchReport {
 }
 
 impl Report for BatchReport {
-    const REQUESTS: usize = super::session::CONCURRENCY;
+    const REQUESTS: usize = REQUESTS_AT_ONCE;
 
     fn new(results: Results) -> Result<Self, ToolError> {
         let Results {
@@ -205,7 +203,7 @@ impl Report for BatchReport {
             omitted: Some(all - items.len()).filter(|omitted| *omitted > 0),
             results: items,
             call_again: call_again.then_some(true),
-            note: joined(notes),
+            note: sentences(notes),
             extras,
         };
         if has_failed {

@@ -13,8 +13,12 @@ use super::run::{Done, Outcome};
 use super::status::{Problem, Status};
 use crate::api::{Api, CollectionId, LinkFields, LinkId};
 use crate::history::change::{Change, Pair};
+use crate::library::language::count;
 use crate::library::listed::ListedLink;
 use crate::library::tree::Tree;
+
+/// How many of the links that a warning concerns are named.
+const WARNED_LINKS: usize = 5;
 
 /// All that came of a plan.
 pub(crate) struct Results {
@@ -170,10 +174,22 @@ impl Results {
             }
             () => Effect::Unchanged,
         };
-        let warnings = done()
-            .filter_map(|(_, done)| done.warning)
-            .unique()
-            .map(str::to_owned);
+        let is_batch = plan.items.len() > 1 || plan.items.iter().any(|item| item.is_counted_only);
+        let warnings = done().filter_map(|(_, done)| done.warning).unique();
+        let warnings = warnings.map(|warning| {
+            let warned = done().filter(|(_, done)| is_batch && done.warning == Some(warning));
+            let ids: Vec<_> = warned
+                .filter_map(|(_, done)| Some(done.link.as_ref()?.id))
+                .collect();
+            match ids.len() {
+                0 => warning.to_owned(),
+                all => format!(
+                    "{warning} This concerns {}, such as {}.",
+                    count(all, "link"),
+                    ids.iter().take(WARNED_LINKS).join(", ")
+                ),
+            }
+        });
         let items: Vec<_> = plan
             .items
             .iter()

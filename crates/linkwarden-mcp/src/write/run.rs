@@ -95,14 +95,32 @@ impl<'a> Run<'a> {
 
     /// Those of the links that exist, as they are now.
     pub async fn fresh_links(&self, ids: &[LinkId]) -> Result<HashMap<LinkId, Link>, ApiError> {
-        let planned = ids.iter().filter_map(|id| self.plan.links.get(id));
-        if !self.is_fresh() {
-            let places =
-                planned.map(|link| (link.collection_id, link.tags.iter().map(|tag| tag.id)));
-            let list = LinkFilter::holding(places);
-            return self.api.links_among(&list, ids).await;
+        match self.is_fresh() {
+            true => Ok(self
+                .planned(ids)
+                .map(|link| (link.id, link.clone()))
+                .collect()),
+            false => self.api.links_among(&self.list_of(ids), ids).await,
         }
-        Ok(planned.map(|link| (link.id, link.clone())).collect())
+    }
+
+    /// As many of the links as one round of requests brings, as they are now.
+    pub async fn fresh_neighbours(&self, ids: &[LinkId]) -> Result<Vec<Link>, ApiError> {
+        match self.is_fresh() {
+            true => Ok(self.planned(ids).cloned().collect()),
+            false => self.api.neighbours(&self.list_of(ids), ids).await,
+        }
+    }
+
+    fn planned(&self, ids: &[LinkId]) -> impl Iterator<Item = &Link> {
+        ids.iter().filter_map(|id| self.plan.links.get(id))
+    }
+
+    fn list_of(&self, ids: &[LinkId]) -> LinkFilter {
+        let links = self.planned(ids);
+        LinkFilter::holding(
+            links.map(|link| (link.collection_id, link.tags.iter().map(|tag| tag.id))),
+        )
     }
 
     /// Writes down a step as it is planned. Call this before its request.
@@ -111,8 +129,23 @@ impl<'a> Run<'a> {
     }
 
     /// As [`Run::record`], for steps that share a request.
-    pub fn record_all(&self, steps: &[Ready]) -> Result<(), Problem> {
-        steps.iter().try_for_each(|ready| self.record(ready))
+    pub fn record_all<'s>(
+        &self,
+        steps: impl IntoIterator<Item = &'s Ready>,
+    ) -> Result<(), Problem> {
+        self.write_down(steps.into_iter().map(|ready| (ready, &ready.step.change)))
+    }
+
+    /// Writes down those of the steps that have passed their `checks`. If that fails, none has passed.
+    pub fn record_passed<T>(&self, steps: &[Ready], checks: &mut [Result<T, Problem>]) {
+        let passed = steps
+            .iter()
+            .zip(&*checks)
+            .filter(|(_, check)| check.is_ok());
+        if let Err(problem) = self.record_all(passed.map(|(ready, _)| ready)) {
+            let passed = checks.iter_mut().filter(|check| check.is_ok());
+            passed.for_each(|check| *check = Err(problem.clone()));
+        }
     }
 
     /// Takes a step that has been taken back out of the history.
@@ -127,12 +160,22 @@ impl<'a> Run<'a> {
 
     /// As [`Run::record`], for a change that was built anew from a fresh read.
     pub fn record_as(&self, ready: &Ready, change: &Change) -> Result<(), Problem> {
+        self.write_down([(ready, change)].into_iter())
+    }
+
+    fn write_down<'s>(
+        &self,
+        steps: impl Iterator<Item = (&'s Ready, &'s Change)>,
+    ) -> Result<(), Problem> {
         let Some((history, entry)) = self.history else {
             return Ok(());
         };
-        let key = history.add_step(entry, &with_implied(change, &ready.step));
-        let key = key.map_err(|error| Problem::new(Status::NotAttempted, error.to_string()))?;
-        self.stored.lock().insert(ready.id, key);
+        let (ids, changes): (Vec<_>, Vec<_>) = steps
+            .map(|(ready, change)| (ready.id, with_implied(change, &ready.step)))
+            .unzip();
+        let keys = history.add_steps(entry, &Vec::from_iter(changes.iter().map(Vec::as_slice)));
+        let keys = keys.map_err(|error| Problem::new(Status::NotAttempted, error.to_string()))?;
+        self.stored.lock().extend(ids.into_iter().zip(keys));
         Ok(())
     }
 

@@ -13,15 +13,15 @@ use tokio::try_join;
 use super::input::hashtag;
 use super::plan::Plan;
 use super::stake::Shown;
-use crate::api::{Api, ApiError, Highlight, LinkFilter, LinkId, Tag, TagId, TagOrder, if_found};
+use crate::api::{
+    Api, ApiError, Highlight, LinkFilter, LinkId, REQUESTS_AT_ONCE, Tag, TagId, TagOrder, if_found,
+};
 use crate::history::store::{History, HistoryError};
 use crate::library::fold::caseless;
 use crate::library::tree::Tree;
 use crate::service::Linkwarden;
 use crate::transfer::dated::newest_link;
 
-/// How many requests a batch has under way. Linkwarden often runs on a small machine.
-pub(super) const CONCURRENCY: usize = 4;
 /// Highlights take a request for each link, so a question counts them on at most this many.
 pub(super) const MOST_COUNTED: usize = 10;
 /// A search for fewer letters may bring pages of other tags.
@@ -93,7 +93,7 @@ impl Session<'_> {
             Ok((id, self.api.highlights(id).await?))
         };
         let reads = stream::iter(ids.iter().copied().enumerate()).map(read);
-        reads.buffer_unordered(CONCURRENCY).try_collect().await
+        reads.buffer_unordered(REQUESTS_AT_ONCE).try_collect().await
     }
 
     /// The highlights of links that are to be deleted. Those of many are left for the deletion
@@ -145,7 +145,7 @@ impl Session<'_> {
     /// is read only for as long as looking up `wanted` tags one by one would take.
     async fn first_tags(&self, wanted: usize) -> Result<(Vec<Tag>, bool), ApiError> {
         let (mut tags, mut list) = (Vec::new(), self.api.tags("", TagOrder::Newest));
-        for _ in 0..wanted.saturating_sub(1) / CONCURRENCY {
+        for _ in 0..wanted.saturating_sub(1) / REQUESTS_AT_ONCE {
             tags.extend(list.next().await?);
         }
         Ok((tags, !list.has_more()))

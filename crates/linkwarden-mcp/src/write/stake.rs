@@ -4,7 +4,9 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::api::{CollectionId, Link};
+use parking_lot::Mutex;
+
+use crate::api::{CollectionId, Highlight, Link, LinkId};
 
 /// The kinds of stake, in the order in which a question names them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -179,7 +181,11 @@ pub(crate) struct Shown {
     pub(super) loses_files: bool,
     /// It said that the history cannot be written.
     pub(super) no_history: bool,
+    /// Those that earlier calls under this approval have read, for a deletion that takes several.
+    pub(super) highlights: Mutex<Highlights>,
 }
+
+pub(super) type Highlights = HashMap<LinkId, Vec<Highlight>>;
 
 impl Shown {
     pub(super) fn new(stakes: &[Stake]) -> Self {

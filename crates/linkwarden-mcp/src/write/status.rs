@@ -79,11 +79,11 @@ impl Problem {
         Self::new(Status::Invalid, message)
     }
 
-    /// The input names nothing to change.
     pub fn cancelled() -> Self {
         Self::new(Status::NotAttempted, "The call was cancelled.")
     }
 
+    /// The input names nothing to change.
     pub fn no_change() -> Self {
         Self::invalid(
             "No change was given. Name at least one field to change. An empty value counts only if \

@@ -11,8 +11,8 @@ use super::log::{Log, Outcome, Step};
 use super::plan::{Existing, Plan};
 use super::source::Source;
 use crate::api::{
-    Api, ApiError, Collection, CollectionFields, CollectionId, FeedId, HighlightId, LinkId, TagId,
-    TagSettings,
+    Api, ApiError, Collection, CollectionFields, CollectionId, FeedId, HighlightId, LinkId,
+    REQUESTS_AT_ONCE, TagId, TagSettings,
 };
 use crate::history::change::{
     Change, FeedState, HighlightState, LinkState, PLACEHOLDER, Pair, TagState,
@@ -28,7 +28,6 @@ use crate::write::recording::Recording;
 const BATCH: usize = 250;
 /// For links that each take a download or uploads, so that the progress bar moves.
 const SLOW_BATCH: usize = 20;
-const CONCURRENT_PAGES: usize = 4;
 
 struct Loader<'a> {
     api: &'a Api,
@@ -207,7 +206,7 @@ impl Loader<'_> {
         let outcomes: Vec<_> = if needs_titles {
             let saves: Vec<_> = wanted.iter().map(|link| save(self.api, link)).collect();
             stream::iter(saves)
-                .buffered(CONCURRENT_PAGES)
+                .buffered(REQUESTS_AT_ONCE)
                 .collect()
                 .await
         } else {

@@ -42,11 +42,12 @@ impl Plan {
                 )));
             }
         }
+        self.check_path_is_free(id, &fields)?;
         Ok(self.push(Change::Collection(Pair::edited(id, before, fields))))
     }
 
     /// Refuses to give a collection the path of another.
-    pub fn check_path_is_free(
+    fn check_path_is_free(
         &self,
         id: CollectionId,
         fields: &CollectionFields,

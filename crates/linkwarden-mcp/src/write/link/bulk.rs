@@ -1,15 +1,16 @@
 //! Sending like edits of several links in one request.
 
 use super::update::{archiving_warning, shows};
-use crate::api::{ApiError, BulkEdit, LinkFields, LinkFilter, LinkId, Record};
+use crate::api::{ApiError, BulkEdit, LinkFields, LinkFilter, LinkId, REQUESTS_AT_ONCE, Record};
 use crate::history::change::{LinkPair, Pair};
 use crate::write::run::{Done, Outcome, Ready, Run, judge};
-use crate::write::session::CONCURRENCY;
 use crate::write::status::Problem;
 
 /// Linkwarden reads all links of a bulk edit first and then writes each back whole, so an edit
 /// made elsewhere is at risk for as long as the request takes.
 pub(in crate::write) const LINKS_PER_REQUEST: usize = 8;
+/// The read before each request takes this many at once.
+pub(in crate::write) const READS_AT_ONCE: usize = 2;
 
 /// The edit as a bulk request, if it changes only tags and the collection.
 pub(in crate::write) fn edit_of(pair: &LinkPair) -> Option<BulkEdit> {
@@ -30,7 +31,9 @@ pub(in crate::write) fn edit_of(pair: &LinkPair) -> Option<BulkEdit> {
 
 /// How many links one job sends, and then reads back together.
 pub(in crate::write) fn job_size(links: usize) -> usize {
-    let requests = links.div_ceil(LINKS_PER_REQUEST * CONCURRENCY).clamp(1, 6);
+    let requests = links
+        .div_ceil(LINKS_PER_REQUEST * REQUESTS_AT_ONCE / READS_AT_ONCE)
+        .clamp(1, 6);
     requests * LINKS_PER_REQUEST
 }
 
@@ -40,16 +43,21 @@ fn ids<'a>(steps: impl IntoIterator<Item = &'a Ready>) -> Vec<LinkId> {
 }
 
 /// Parts the steps whose links still are what the plan read from those that have been edited, or
-/// cannot be read. The latter must go one by one, which carries the edit over.
+/// that one round of requests does not bring. The latter must go one by one, which carries the edit over.
 pub(in crate::write) async fn unedited(
     run: &Run<'_>,
     steps: Vec<Ready>,
 ) -> (Vec<Ready>, Vec<Ready>) {
-    let links = run.fresh_links(&ids(&steps)).await.unwrap_or_default();
+    let links = run.fresh_neighbours(&ids(&steps)).await.unwrap_or_default();
     steps.into_iter().partition(|ready| {
         ready.link().is_some_and(|pair| {
             let before = pair.before.as_ref().map(|state| &state.fields);
-            links.get(&pair.id).map(LinkFields::of).as_ref() == before
+            links
+                .iter()
+                .find(|link| link.id == pair.id)
+                .map(LinkFields::of)
+                .as_ref()
+                == before
         })
     })
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use mcp_kit::ToolError;
 
-use crate::api::{ApiError, ArchiveState, Link, LinkFields, LinkFilter, LinkId};
+use crate::api::{ApiError, ArchiveState, Link, LinkFields, LinkFilter, LinkId, REQUESTS_AT_ONCE};
 use crate::history::change::{Change, LinkPair, LinkState, Pair};
 use crate::library::duplicates::UrlKey;
 use crate::transfer::dated::{self, DatedLink};
@@ -17,7 +17,7 @@ use crate::write::collection::place::Destination;
 use crate::write::input::{self, LONG};
 use crate::write::plan::{Item, Plan, StepId};
 use crate::write::run::{Done, Outcome, Ready, Run, settle};
-use crate::write::session::{CONCURRENCY, Session};
+use crate::write::session::Session;
 use crate::write::status::{Problem, Status};
 
 const DATED_PER_REQUEST: usize = 100;
@@ -164,7 +164,8 @@ pub(in crate::write) fn dated_at_once(plan: &Plan) -> usize {
         _ => None,
     });
     sizes.max().map_or(DATED_PER_REQUEST, |largest: u64| {
-        ((BYTES_PER_REQUEST / largest.max(1)) as usize).clamp(CONCURRENCY, WITH_FILES_PER_REQUEST)
+        ((BYTES_PER_REQUEST / largest.max(1)) as usize)
+            .clamp(REQUESTS_AT_ONCE, WITH_FILES_PER_REQUEST)
     })
 }
 

@@ -4,20 +4,20 @@ use std::collections::HashMap;
 
 use mcp_kit::{ToolError, shorten};
 
-use crate::api::{ApiError, Highlight, Link, LinkId, Record};
-use crate::history::change::{Change, HighlightState, LinkState, Pair};
+use super::highlights::{highlight_removals, with_highlights};
+use crate::api::{Link, LinkId, Record, trimmed};
+use crate::history::change::{Change, LinkState, Pair};
 use crate::write::files;
 use crate::write::plan::{Item, Plan, Right, Role, StepId};
 use crate::write::run::{Outcome, Ready, Run, settle};
-use crate::write::session::{CONCURRENCY, MOST_COUNTED, Session};
+use crate::write::session::{MOST_COUNTED, Session};
+use crate::write::stake::Highlights;
 use crate::write::status::{Problem, Status};
 
 /// How much of a deleted link's title its result holds.
 const TITLE_CHARS: usize = 200;
 /// Each link's highlights are read before the request, and the first must not be long ago.
 pub(in crate::write) const LINKS_PER_REQUEST: usize = MOST_COUNTED;
-
-type Highlights = HashMap<LinkId, Vec<Highlight>>;
 
 impl Session<'_> {
     /// Plans to delete the links, with an item for each.
@@ -57,41 +57,6 @@ impl Plan {
     }
 }
 
-/// Reads the highlights of links that are about to go, and `records` together with the last of
-/// them. Linkwarden gives highlights only link by link.
-pub(in crate::write) async fn with_highlights<T>(
-    run: &Run<'_>,
-    ids: &[LinkId],
-    records: impl Future<Output = Result<T, ApiError>>,
-) -> Result<(Highlights, T), Problem> {
-    let planned = ids
-        .iter()
-        .map(|id| Some((*id, run.plan.highlights.get(id)?.clone())));
-    if let Some(planned) = planned.collect::<Option<_>>().filter(|_| run.is_fresh()) {
-        return Ok((planned, records.await?));
-    }
-    let session = run.session;
-    let (first, last) = ids.split_at(ids.len().saturating_sub(CONCURRENCY));
-    let reading = async {
-        let mut highlights = session.highlights(first).await?;
-        let (more, records) = tokio::try_join!(session.highlights(last), records)?;
-        highlights.extend(more);
-        Ok((highlights, records))
-    };
-    tokio::select! {
-        biased;
-        () = session.call.cancelled() => Err(Problem::cancelled()),
-        read = reading => read,
-    }
-}
-
-/// The deletion of a link's highlights.
-pub(in crate::write) fn highlight_removals(link: LinkId, all: &Highlights) -> Vec<Change> {
-    let removal =
-        |one: &Highlight| Change::Highlight(Pair::deleted(one.id, HighlightState::of(link, one)));
-    all.get(&link).into_iter().flatten().map(removal).collect()
-}
-
 /// Whether a link holds anything that was not written down when the plan read it.
 pub(in crate::write) fn has_changed(plan: &Plan, now: &Link) -> bool {
     let is_same =
@@ -105,20 +70,34 @@ pub(in crate::write) async fn send(run: &Run<'_>, steps: &mut [Ready]) -> Vec<Ou
         .filter_map(Ready::link)
         .map(|pair| pair.id)
         .collect();
-    let (highlights, links) = match with_highlights(run, &ids, run.fresh_links(&ids)).await {
+    let kept = steps.iter().flat_map(|ready| replacements(run.plan, ready));
+    let read: Vec<_> = ids.iter().copied().chain(kept.map(|(id, _)| id)).collect();
+    let (highlights, links) = match with_highlights(run, &ids, run.fresh_links(&read)).await {
         Ok(now) => now,
         Err(problem) => return vec![Err(problem); steps.len()],
     };
-    let (mut outcomes, mut going) = (Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
     for (ready, &id) in steps.iter_mut().zip(&ids) {
         ready
             .step
             .implied
             .extend(highlight_removals(id, &highlights));
-        let outcome = check(run.plan, id, &links, &highlights).and_then(|()| run.record(ready));
-        going.extend(outcome.is_ok().then_some(id));
-        outcomes.push(outcome);
+        let is_there = |(id, url): (LinkId, &Option<String>)| {
+            links
+                .get(&id)
+                .is_some_and(|link| link.url.as_deref().map(trimmed) == url.as_deref().map(trimmed))
+        };
+        outcomes.push(match replacements(run.plan, ready).all(is_there) {
+            true => check(run.plan, id, &links, &highlights),
+            false => Err(Problem::new(
+                Status::Conflict,
+                "The copy that was to be kept has been deleted or given another URL meanwhile.",
+            )),
+        });
     }
+    run.record_passed(steps, &mut outcomes);
+    let passed = ids.iter().zip(&outcomes).filter(|(_, check)| check.is_ok());
+    let going: Vec<_> = passed.map(|(id, _)| *id).collect();
     let deleted = match going.first() {
         None => Ok(()),
         // All go or none, so one tells for all.
@@ -133,6 +112,18 @@ pub(in crate::write) async fn send(run: &Run<'_>, steps: &mut [Ready]) -> Vec<Ou
             .map(|()| ready.step.change.clone().into())
     };
     steps.iter().zip(outcomes).map(outcome).collect()
+}
+
+/// The links that stay in place of the one that a step deletes, with their URLs.
+fn replacements<'a>(
+    plan: &'a Plan,
+    ready: &'a Ready,
+) -> impl Iterator<Item = (LinkId, &'a Option<String>)> {
+    let needed = ready.step.needs.iter().filter_map(|id| plan.steps.get(*id));
+    needed.filter_map(|step| match &step.change {
+        Change::Link(pair) => Some((pair.id, &pair.after.as_ref()?.fields.url)),
+        _ => None,
+    })
 }
 
 /// Whether a link still is what was approved.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use itertools::Itertools;
 use mcp_kit::{ToolError, shorten};
 
 use crate::api::{ApiError, CollectionId, Feed, Link, LinkFields, LinkFilter, LinkId, trimmed};
 use crate::history::change::{Change, LinkState, Pair};
 use crate::library::fold::caseless;
+use crate::library::language::sentences;
 use crate::sync::still_matches;
 use crate::write::collection::place::Destination;
 use crate::write::files;
@@ -241,15 +241,16 @@ impl Session<'_> {
 
     /// Plans a batch of edits under one approval, with an item for each link.
     pub async fn plan_editing(&self, batch: &[BatchEdit]) -> Result<Plan, ToolError> {
-        let (mut chosen, mut stored) = (Vec::new(), Vec::new());
+        let (mut chosen, mut stored, mut as_of) = (Vec::new(), Vec::new(), None);
         for (target, _) in batch.iter().flatten() {
             chosen.push(match target {
                 Target::Link(id) => vec![*id],
                 Target::Query(query) => {
-                    let matches = self.service.library.matching(query, self.call).await?;
-                    let ids = matches.iter().map(|link| link.id);
+                    let found = self.service.library.matching(query, self.call).await?;
+                    as_of = as_of.or(found.coverage.as_of);
+                    let ids = found.links.iter().map(|link| link.id);
                     let ids = ids.filter(|id| self.may_choose(*id)).collect();
-                    stored.extend(matches);
+                    stored.extend(found.links);
                     ids
                 }
             });
@@ -260,6 +261,9 @@ impl Session<'_> {
             .map(|link| (link.collection_id, link.tags.iter().map(|tag| tag.id)));
         let list = LinkFilter::holding(places);
         let (mut plan, feeds) = self.plan_for_edits(&list, &chosen.concat(), &edits).await?;
+        plan.remark =
+            as_of.map(|time| format!("Links that came to match after {time} are left out."));
+        plan.note.clone_from(&plan.remark);
         let (tree, mut chosen) = (Arc::new(plan.tree.clone()), chosen.into_iter());
         for entry in batch {
             let (target, edit) = match entry {
@@ -284,7 +288,7 @@ impl Session<'_> {
                         "No link matches {:?} exactly, or none is left to change.",
                         shorten(query, 80)
                     );
-                    plan.note = Some(plan.note.take().into_iter().chain([note]).join(" "));
+                    plan.note = sentences(plan.note.take().into_iter().chain([note]));
                 }
             }
             for id in ids {

@@ -4,5 +4,6 @@ pub(super) mod bulk;
 pub(crate) mod create;
 pub(super) mod delete;
 pub(crate) mod edit;
+pub(super) mod highlights;
 pub(super) mod stakes;
 pub(super) mod update;

@@ -130,7 +130,7 @@ fn of_edit(plan: &Plan, link: &Link, before: &LinkFields, after: &LinkFields) ->
         before.tags.difference(&after.tags),
     );
     if !after.tags.is_subset(&before.tags) {
-        stakes.push(stake(Kind::AddTags).with(added));
+        stakes.push(stake(Kind::AddTags).with(added.clone()).covering(added));
     }
     if !before.tags.is_subset(&after.tags) {
         stakes.push(

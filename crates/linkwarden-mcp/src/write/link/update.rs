@@ -9,8 +9,11 @@ use crate::write::merge::{has_landed, merge};
 use crate::write::run::{Done, Outcome, Ready, Run, settle};
 use crate::write::status::{Problem, Status};
 
-const BEING_ARCHIVED: &str = "Linkwarden may have been archiving a link while it changed. If \
-    get_link_content later gives the old page or no file, call represerve_link.";
+const MAY_GET_OLD_PAGE: &str = "If Linkwarden was archiving the old URL just now, it stores that \
+    page under the new one. Read the link with get_link_content in a few minutes, and if it is the \
+    old page, call represerve_link.";
+const MAY_LOSE_FILES: &str = "A link that moves while Linkwarden archives it can lose its files. If \
+    get_link_content finds none in a few minutes, call represerve_link.";
 
 pub(in crate::write) async fn send(run: &Run<'_>, ready: &Ready, pair: &LinkPair) -> Outcome {
     let id = pair.id;
@@ -69,9 +72,11 @@ pub(in crate::write) async fn send(run: &Run<'_>, ready: &Ready, pair: &LinkPair
 
 /// The worker stores what it has begun under the URL and collection that it started with.
 pub(super) fn archiving_warning(link: &Link, after: &LinkFields) -> Option<&'static str> {
-    let is_queued = link.url.is_some() && link.last_preserved.is_none();
-    (is_queued && (after.url != link.url || after.collection != link.collection_id))
-        .then_some(BEING_ARCHIVED)
+    match link.url.is_some() && link.last_preserved.is_none() {
+        true if after.url != link.url => Some(MAY_GET_OLD_PAGE),
+        true if after.collection != link.collection_id => Some(MAY_LOSE_FILES),
+        _ => None,
+    }
 }
 
 /// Old releases delete the archives of a link whose URL changes, and never make new ones.

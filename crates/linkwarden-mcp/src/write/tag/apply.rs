@@ -220,10 +220,11 @@ pub(in crate::write) async fn delete(run: &Run<'_>, steps: &[Ready]) -> Vec<Outc
                 Err(Problem::new(Status::Kept, "It is in use."))
             }
             Some(Some(tag)) if tag.link_count > known => Err(Problem::conflict("links")),
-            _ => run.record(ready).map(|()| pair.id),
+            _ => Ok(pair.id),
         }
     };
-    let checked: Vec<_> = steps.iter().zip(&pairs).map(check).collect();
+    let mut checked: Vec<_> = steps.iter().zip(&pairs).map(check).collect();
+    run.record_passed(steps, &mut checked);
     let ids: Vec<_> = checked.iter().flatten().copied().collect();
     let (deleted, error) = delete_all(run, &ids).await;
     let remaining = match deleted == ids.len() {

@@ -6,11 +6,12 @@ use futures_util::future::try_join_all;
 
 use super::plan::removal;
 use crate::api::{
-    ApiError, Condition, Link, LinkFilter, LinkId, Tag, TagId, TagSettings, USUAL_PAGE, Version,
+    ApiError, Condition, Link, LinkFilter, LinkId, REQUESTS_AT_ONCE, Tag, TagId, TagSettings,
+    USUAL_PAGE, Version,
 };
 use crate::history::change::{Change, Pair, TagState};
 use crate::write::plan::{Item, Plan, Role, StepId};
-use crate::write::session::{CONCURRENCY, Session};
+use crate::write::session::Session;
 use crate::write::status::{Problem, Status};
 
 /// Where the links of the tags that go take more pages, a question goes by their number alone.
@@ -33,7 +34,11 @@ impl Session<'_> {
         &self,
         ids: &[TagId],
     ) -> Result<(Plan, HashMap<TagId, Tag>), ApiError> {
-        let listed = if ids.len() <= CONCURRENCY { ids } else { &[] };
+        let listed = if ids.len() <= REQUESTS_AT_ONCE {
+            ids
+        } else {
+            &[]
+        };
         let filters = listed
             .iter()
             .map(|id| LinkFilter::meeting(Condition::Tag(*id)))
@@ -148,7 +153,7 @@ impl Session<'_> {
             .collect();
         let (by_tag, of_library) = plan.pages_to_read(&unlisted);
         // Pages of one list come one after another, and those of different lists side by side.
-        let filters = match by_tag > of_library * CONCURRENCY {
+        let filters = match by_tag > of_library * REQUESTS_AT_ONCE {
             true => vec![LinkFilter::default()],
             false => (unlisted.iter().filter(|tag| tag.link_count > 0))
                 .map(|tag| LinkFilter::meeting(Condition::Tag(tag.id)))

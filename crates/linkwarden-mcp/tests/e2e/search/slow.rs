@@ -177,6 +177,13 @@ async fn stored_tags_serve_until_a_write_or_a_difference() -> Result<()> {
     let new = json!({"tags": [{"label": "by hand"}]});
     notes.account.post("/tags", new).await?;
     assert_eq!(list().await, ("by hand".to_owned(), json!(41)));
+
+    // The start of the list shows nothing of this one.
+    let arguments = json!({"sort": "date_oldest", "max_links": 0, "search": "é", "limit": 1});
+    let hidden = json!({"names": ["é"]});
+    notes.client.call("create_tags", hidden).await.ok();
+    let found = notes.client.call("list_tags", arguments).await.ok().record;
+    assert_eq!(names(&found["tags"]), ["é"]);
     Ok(())
 }
 

@@ -178,6 +178,13 @@ async fn the_folder_may_be_deleted_under_a_running_process() -> Result<()> {
     std::fs::remove_dir_all(&data)?;
     assert_eq!(almanacs(&notes.client).await, 10);
     assert!(!files(&data).is_empty());
+
+    // Another process makes the folder anew, and its writes must show in this one.
+    std::fs::remove_dir_all(&data)?;
+    let other = notes.program.start().await?;
+    let retitle = json!({"link_id": notes.ids[0], "name": "Zeppelin"});
+    other.call("update_link", retitle).await.ok();
+    assert_eq!(notes.total("zeppelin").await, 1);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use sandbox::When;
+use sandbox::linkwarden::NewLink;
 use sandbox::linkwarden::{Id, Instance, Options, files};
 use serde_json::json;
 
@@ -313,5 +314,32 @@ async fn an_upload_that_is_replaced_while_it_is_kept_is_not_deleted() -> Result<
     replaced?;
     assert_mentions(&refusal, &["Nothing was changed"]);
     assert_eq!(setup.pdf_of(id).await?, Some(paper("Later")));
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_highlights_of_a_large_collection_are_kept_over_several_calls() -> Result<()> {
+    let setup = Setup::with_limit("CALL_MILLISECONDS", 0).await?;
+    let collection = setup.me.collection("Large").await?;
+    let link = |n: usize| NewLink::titled(n.to_string()).collection(collection);
+    let oldest = setup.many(410, link).await?[0];
+    setup.highlight(oldest, "A passage").await?;
+    let delete = json!({"collection_id": collection});
+    let (_, yes) = setup.question("delete_collection", delete.clone()).await;
+    let paused = setup.refused("delete_collection", yes).await;
+    assert_mentions(&paused, &["highlights of 10 of 410", "Nothing was changed"]);
+
+    setup.unasked("delete_collection", delete).await;
+    let changes = setup.program.run(&["undo", "--yes"], "").await?;
+    let links = setup.me.links().await?;
+    let first = links.iter().find(|link| link.name == "0");
+    assert_eq!(
+        setup
+            .highlights(first.map_or(0, |link| link.id))
+            .await?
+            .len(),
+        1,
+        "{changes:?}"
+    );
     Ok(())
 }

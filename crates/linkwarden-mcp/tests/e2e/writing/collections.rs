@@ -314,3 +314,15 @@ async fn a_path_sent_as_a_name_does_not_double_its_collection() -> Result<()> {
     );
     Ok(())
 }
+
+#[tokio::test]
+async fn an_undo_gives_no_collection_the_path_of_another() -> Result<()> {
+    let setup = Setup::new().await?;
+    let rename = json!({"collection_id": setup.me.collection("A").await?, "name": "B"});
+    setup.unasked("update_collection", rename).await;
+    setup.me.new_collection("A", None).await?;
+    let refusal = setup.refused("undo_change", json!({})).await;
+    assert_mentions(&refusal, &["has that path already"]);
+    assert_eq!(setup.paths().await?, ["B", "A"]);
+    Ok(())
+}

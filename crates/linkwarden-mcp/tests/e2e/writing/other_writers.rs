@@ -118,9 +118,9 @@ async fn a_persons_edit_during_a_batch_is_at_risk_only_between_that_links_read_a
 #[tokio::test]
 async fn each_bulk_request_goes_by_a_read_directly_before_it() -> Result<()> {
     let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
-    // Four lanes of two requests each.
+    // Two jobs of two requests each.
     let ids = setup
-        .many(64, |_| NewLink::titled("Link").tags(["old"]))
+        .many(32, |_| NewLink::titled("Link").tags(["old"]))
         .await?;
     let theirs = setup.me.collection("Theirs").await?;
     setup.me.collection("Ours").await?;
@@ -128,7 +128,7 @@ async fn each_bulk_request_goes_by_a_read_directly_before_it() -> Result<()> {
     let changes = json!({"changes": ids.iter().map(change).collect::<Vec<_>>()});
     let (_, yes) = setup.question("organize_links", changes).await;
     let call = setup.unasked("organize_links", yes);
-    let holds: Vec<_> = (1..=4)
+    let holds: Vec<_> = (1..=2)
         .map(|n| stand_in.wire().hold(When::nth(n).of("PUT")))
         .collect();
     let person = async {
@@ -144,7 +144,7 @@ async fn each_bulk_request_goes_by_a_read_directly_before_it() -> Result<()> {
     };
     let (report, edited) = tokio::join!(call, person);
     edited?;
-    assert_eq!(report["counts"], json!({"updated": 63, "conflict": 1}));
+    assert_eq!(report["counts"], json!({"updated": 31, "conflict": 1}));
     assert_eq!(setup.me.read_link(ids[14]).await?.collection_id, theirs);
     assert_eq!(setup.tags_of(ids[15]).await?, ["mine"]);
     Ok(())
@@ -191,6 +191,33 @@ async fn a_highlight_made_during_a_long_deletion_comes_back_with_its_link() -> R
         highlights += setup.highlights(link.id).await?.len();
     }
     assert_eq!(highlights, 1);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_duplicate_stays_if_the_copy_to_keep_has_gone_meanwhile() -> Result<()> {
+    let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
+    let url = setup.me.pages().fresh_url();
+    let ids = setup.many(2, |_| NewLink::titled("Copy").url(&url)).await?;
+    let groups = json!({"groups": [{"link_ids": ids}]});
+    let (_, yes) = setup.question("merge_duplicate_links", groups).await;
+    let call = setup.client.call("merge_duplicate_links", yes);
+    let outcome = interrupted(
+        &stand_in,
+        When::next().of("GET /api/v1/collections"),
+        call,
+        async {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+            setup
+                .me
+                .delete(&format!("/links/{}", ids[0]))
+                .await
+                .map(drop)
+        },
+    )
+    .await?;
+    assert!(outcome.is_error, "{}", outcome.text);
+    assert_eq!(setup.me.links().await?.len(), 1);
     Ok(())
 }
 

@@ -147,3 +147,27 @@ async fn a_paused_approval_serves_no_other_process_or_arguments_and_ends_with_an
     assert_mentions(&question, &["12 links"]);
     Ok(())
 }
+
+#[tokio::test]
+async fn work_that_goes_on_adds_no_tag_that_the_question_did_not_show() -> Result<()> {
+    let me = Instance::start()?.account().await?;
+    let setup = Setup::running(program(&me).env("MCP_TEST_CALL_MILLISECONDS", "0"), me).await?;
+    setup
+        .many(12, |_| NewLink::titled("Link").tags(["a"]))
+        .await?;
+    setup
+        .me
+        .post("/tags", json!({"tags": [{"label": "b"}, {"label": "c"}]}))
+        .await?;
+    let chain = json!({"changes": [
+        {"query": "tag:a", "add_tags": ["b"]}, {"query": "tag:b", "add_tags": ["c"]},
+    ]});
+    let (_, yes) = setup.question("organize_links", chain.clone()).await;
+    assert_eq!(
+        setup.unasked("organize_links", yes).await["call_again"],
+        true
+    );
+    setup.question("organize_links", chain).await;
+    assert_eq!(setup.me.tag("c").await?.links, 0);
+    Ok(())
+}
