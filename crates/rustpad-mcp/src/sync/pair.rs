@@ -124,6 +124,21 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// After Rustpad has started over at `version`. With `text`, the base goes back to that.
+    pub(super) fn move_base_to_new_log(&mut self, version: Version, text: Option<String>) {
+        // The report compares with the base as it was, and names no version of the lost log.
+        if let Some((_, earlier)) = &mut self.unreported {
+            *earlier = None;
+        }
+        self.report_file();
+        if let Some(base) = &mut self.base {
+            base.version = version;
+            if let Some(text) = text {
+                base.text = text;
+            }
+        }
+    }
+
     async fn attempts(&mut self, may_ask: bool, effect: &mut Effect) -> Result<Synced, Unsynced> {
         let mut consent = None;
         for _ in 0..ATTEMPTS {

@@ -133,7 +133,7 @@ impl Watch<'_> {
     /// If Rustpad has started over with a text that the old log had, the two sides go on from
     /// that: what it lost in the restart then counts as the file's edits, and is sent again.
     async fn adopt_new_log(&mut self, lease: &Lease) {
-        let (Some(old), Some(base)) = (&self.synced_on, &mut self.pair.base) else {
+        let (Some(old), Some(base)) = (&self.synced_on, &self.pair.base) else {
             return;
         };
         if old.opened_at() == lease.opened_at() {
@@ -150,10 +150,8 @@ impl Watch<'_> {
             Some(first.text.is_empty() || first.revision < synced.revision)
         };
         if let Some(is_older) = old.with_pad(0, is_older).await {
-            base.version = first;
-            if is_older {
-                base.text = with_lf(&start.text).into_owned();
-            }
+            let text = is_older.then(|| with_lf(&start.text).into_owned());
+            self.pair.move_base_to_new_log(first, text);
         }
     }
 

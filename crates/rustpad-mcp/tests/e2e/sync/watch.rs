@@ -7,7 +7,6 @@ use sandbox::rustpad::Restart;
 use tokio::time::{sleep, timeout};
 
 use super::linked::Linked;
-#[cfg(unix)]
 use crate::support::mentions;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -15,8 +14,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 async fn watch(linked: &Linked, flags: &[&str]) -> Process {
     let mut command = linked.program.command();
     command.args(linked.arguments(&["--watch"])).args(flags);
-    let process =
-        Process::watch(command.stdout(std::process::Stdio::null()).spawn().unwrap()).unwrap();
+    let reports = fs::File::create(linked.path.with_extension("log")).unwrap();
+    let process = Process::watch(command.stdout(reports).spawn().unwrap()).unwrap();
     process.logged("Watching").await.unwrap();
     process
 }
@@ -125,6 +124,8 @@ async fn what_a_restart_loses_is_sent_again() {
         linked.save("one\ntwo\nthree\n");
         both_become(&linked, "one\ntwo\nthree\n").await;
         says(&process, "must reload").await;
+        let reports = fs::read_to_string(linked.path.with_extension("log")).unwrap();
+        mentions(&reports, ["notes.md: +4 -0"]);
     }
 }
 
