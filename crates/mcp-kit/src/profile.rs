@@ -38,6 +38,15 @@ impl Profile {
     pub fn variable(&self, suffix: &str) -> String {
         format!("{}_{suffix}", self.prefix)
     }
+
+    /// What to do when the instance answers, but not at the path that was asked for.
+    pub(crate) fn url_advice(&self) -> String {
+        format!(
+            "Check that {} is where {} itself is served. If it ends in the path of one of its pages, leave that out.",
+            self.variable("URL"),
+            self.product
+        )
+    }
 }
 
 /// How a product's access token looks and travels.

@@ -25,6 +25,22 @@ pub struct Passage<'a> {
     pub text: &'a str,
 }
 
+impl Passage<'_> {
+    /// Its offset and text or, if that is longer than `max_chars`, a part around its first match.
+    pub fn within(&self, max_chars: usize) -> (usize, String) {
+        let spare = self.text.chars().count().saturating_sub(max_chars);
+        let lead = self.matched.start - self.offset;
+        let skipped = lead.saturating_sub(max_chars / 4).min(spare);
+        let part = self.text.chars().skip(skipped).take(max_chars);
+        let mark = |is_cut| if is_cut { "…" } else { "" };
+        let (before, after) = (mark(skipped > 0), mark(skipped < spare));
+        (
+            self.offset + skipped,
+            format!("{before}{}{after}", part.collect::<String>()),
+        )
+    }
+}
+
 /// How close a match is to the phrase asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Likeness {

@@ -183,3 +183,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_passage_that_is_too_long_is_cut_around_its_match() {
+    let text = format!("{0}needle {0}", "hay ".repeat(100));
+    let passage = &super::passages::find(&text, "needle", &[]).passages[0];
+    assert_eq!(passage.within(16), (396, "…hay needle hay h…".to_owned()));
+    assert_eq!(
+        passage.within(500),
+        (passage.offset, passage.text.to_owned())
+    );
+}

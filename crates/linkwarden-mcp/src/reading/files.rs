@@ -179,6 +179,7 @@ pub(super) fn no_image(link: &Link) -> ToolError {
 /// Archiving again first deletes every saved file, and the page may be gone by now. It is
 /// therefore mentioned only when there is nothing to lose.
 pub(super) fn alternatives(link: &Link, tried: &[&str]) -> String {
+    const QUEUED: &str = "Linkwarden has not finished archiving it; try again in a few minutes.";
     let mut formats = stored_formats(link);
     formats.retain(|format| !tried.contains(format));
     let is_queued = link.url.is_some() && link.archives().contains(&&ArchiveState::Waiting);
@@ -194,13 +195,14 @@ pub(super) fn alternatives(link: &Link, tried: &[&str]) -> String {
             "It has no other saved copy; the user can try opening it in Linkwarden.".to_owned()
         }
         _ if link.url.is_none() => "It has neither a URL nor a file.".to_owned(),
-        _ if is_queued || has_old_text => "No copy is saved.".to_owned(),
+        _ if is_queued => return QUEUED.to_owned(),
+        _ if has_old_text => "No copy is saved.".to_owned(),
         _ => "Archiving it failed or is switched off, so no copy is saved. If the page is still \
               online, represerve_link tries again."
             .to_owned(),
     };
     if is_queued {
-        advice += " Linkwarden has not finished archiving it; try again in a few minutes.";
+        advice.extend([" ", QUEUED]);
     }
     advice
 }

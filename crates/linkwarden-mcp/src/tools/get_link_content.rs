@@ -227,7 +227,8 @@ fn matches(
     while let Some(passage) = remaining.next() {
         let pages = pages_of(text, &passage.matched).map(|pages| pages + ", ");
         let pages = pages.unwrap_or_default();
-        let block = format!("[{pages}offset {}]\n{}\n\n", passage.offset, passage.text);
+        let (start, shown) = passage.within(max_chars);
+        let block = format!("[{pages}offset {start}]\n{shown}\n\n");
         let size = block.chars().count();
         if size > room && !body.is_empty() {
             let (more, next) = (remaining.count() + 1, passage.offset);
@@ -236,6 +237,11 @@ fn matches(
             );
             document = document.notice("truncated", rest);
             break;
+        }
+        if shown != passage.text {
+            let advice =
+                "a passage is longer than `max_chars`; raise that to see all of its matches";
+            document = document.notice("shortened", advice);
         }
         room = room.saturating_sub(size);
         body += &block;

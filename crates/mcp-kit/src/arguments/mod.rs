@@ -140,7 +140,11 @@ fn convert(value: Value, rule: &Object) -> Result<Value, Problem> {
         "array" => to_list(value, rule),
         "object" => match parse_embedded_json(value)? {
             Value::Object(fields) => conform_object(fields, rule).map(Value::Object),
-            other => Err(mismatch("an object", &other)),
+            other => {
+                let fields: Vec<_> = schema::properties(rule).map(|(name, _)| name).collect();
+                let expected = format!("an object (its fields are {})", fields.join(", "));
+                Err(mismatch(&expected, &other))
+            }
         },
         _ => Ok(value),
     }

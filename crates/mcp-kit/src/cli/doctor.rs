@@ -121,11 +121,10 @@ async fn probe<S: Service>(upstream: &Upstream) -> Result<(), (&'static str, Str
         StatusCode::NOT_FOUND => Err((
             "connection",
             format!(
-                "{} answers, but has no {}. Check that {} points at {}, with any sub-path.",
+                "{} answers, but has no {}. {}",
                 upstream.base_url(),
                 S::PROFILE.probe_path,
-                S::PROFILE.variable("URL"),
-                S::PROFILE.product
+                S::PROFILE.url_advice()
             ),
         )),
         _ => Err(blame(

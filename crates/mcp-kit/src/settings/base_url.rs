@@ -1,6 +1,6 @@
 //! The instance's address.
 
-use url::Url;
+use url::{ParseError, Url};
 
 use super::{Environment, SettingsError, error::invalid};
 use crate::upstream::is_loopback;
@@ -21,10 +21,13 @@ pub(super) fn read(
         )
     };
 
-    let mut url = Url::parse(value).map_err(|error| refuse(&format!("is not a URL ({error})")))?;
-    if !matches!(url.scheme(), "http" | "https") {
-        return Err(refuse("must start with http:// or https://"));
-    }
+    let mut url = match Url::parse(value) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+        Ok(_) | Err(ParseError::RelativeUrlWithoutBase) => {
+            return Err(refuse("must start with http:// or https://"));
+        }
+        Err(error) => return Err(refuse(&format!("is not a URL ({error})"))),
+    };
     if !url.username().is_empty() || url.password().is_some() {
         let headers = profile.variable("HEADERS");
         return Err(refuse(&format!(

@@ -90,7 +90,6 @@ impl Settings {
 impl NotSetUp {
     fn new(profile: &Profile, lacks_url: bool, lacks_token: bool) -> Self {
         let Profile {
-            program,
             product,
             prefix,
             example_url,
@@ -108,7 +107,7 @@ impl NotSetUp {
             .collect::<Vec<_>>()
             .join(", and ");
         Self(format!(
-            "{program} is not set up. In its environment, set {steps}. Then start it again."
+            "This server is not set up. In its environment, set {steps}. Then start it again."
         ))
     }
 }

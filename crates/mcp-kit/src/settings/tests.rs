@@ -58,7 +58,8 @@ fn the_url_is_normalised() {
 #[test]
 fn a_bad_setting_is_named_but_never_repeated() {
     for (variable, value, expected) in [
-        ("X_URL", "hunter2.test", "is not a URL"),
+        ("X_URL", "hunter2.test", "must start with http"),
+        ("X_URL", "https://hunter2.test:port", "is not a URL"),
         ("X_URL", "ftp://hunter2.test", "http:// or https://"),
         ("X_URL", "me:hunter2@x.test", "http:// or https://"),
         ("X_URL", "https://me:hunter2@x.test", "credentials"),

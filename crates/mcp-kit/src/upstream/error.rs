@@ -142,6 +142,11 @@ impl fmt::Display for HttpError {
                     ceiling.div_ceil(1 << 20)
                 )
             }
+            Failure::WebPage(StatusCode::NOT_FOUND) => write!(
+                f,
+                "A web page (404 Not Found) came in place of {product}'s data. {}",
+                self.profile.url_advice()
+            ),
             Failure::WebPage(status) => write!(
                 f,
                 "A web page ({status}) came in place of {product}'s data, probably a proxy's login page. {proxy_remedy}"

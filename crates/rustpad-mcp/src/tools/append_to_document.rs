@@ -8,12 +8,16 @@ use serde::Deserialize;
 
 use super::shared::{
     arguments::{self, Id},
-    report::Written,
+    report::{Written, join_notes},
 };
 use crate::{
     pad::{edit::Edit, state::Pad},
     server::Rustpad,
 };
+
+/// A mistyped id opens a new pad.
+const WAS_EMPTY: &str =
+    "The pad was empty, unknown or expired. If it should have had text, check `id`.";
 
 pub(super) struct AppendToDocument;
 
@@ -51,6 +55,9 @@ impl Tool for AppendToDocument {
         let outcome = service
             .write_named(&id, call, input_bytes, at_the_end)
             .await?;
-        Ok(service.written(&id, &outcome))
+        let mut written = service.written(&id, &outcome);
+        let on_empty = outcome.receipt.before.text.is_empty().then_some(WAS_EMPTY);
+        written.note = join_notes([on_empty, written.note.as_deref()]);
+        Ok(written)
     }
 }

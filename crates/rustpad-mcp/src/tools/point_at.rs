@@ -124,8 +124,11 @@ impl Target {
                 let text = &pad.log.head().text;
                 line_range(text, line).ok_or_else(|| {
                     ToolError::new(format!(
-                        "`line` is {line}, and the pad has {} lines.",
-                        line_count(text)
+                        "`line` is {line}, and the pad has {}.",
+                        match line_count(text) {
+                            1 => "1 line".to_owned(),
+                            count => format!("{count} lines"),
+                        }
                     ))
                 })
             }

@@ -141,7 +141,11 @@ async fn the_first_write_after_a_restart_says_that_open_tabs_must_reload() {
                 .await["note"]
                 .clone()
         };
-        assert!(append().await.is_null() && append().await.is_null());
+        mentions(
+            append().await.as_str().unwrap(),
+            ["was empty", "check `id`"],
+        );
+        assert!(append().await.is_null());
         session.stand_in().restart(restart);
         session.ok("get_document_info", json!({})).await;
         mentions(append().await.as_str().unwrap(), ["must reload"]);
