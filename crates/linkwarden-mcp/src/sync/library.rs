@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use mcp_kit::{Call, Check, Surface, ToolError, offload};
 
 use super::copies::{Contents, Copies};
@@ -23,7 +24,7 @@ use crate::search::matching::{matches, may_match};
 use crate::search::order::TagOrder;
 use crate::search::query::Query;
 use crate::search::view::View;
-use crate::store::{DataDir, LibraryCopy, StoreError};
+use crate::store::{DataDir, Fetched, LibraryCopy, StoreError};
 
 /// The account's library, by way of the store.
 pub(crate) struct Library {
@@ -46,6 +47,9 @@ pub(crate) struct Found {
 pub(crate) struct Touched {
     /// Those that were edited, moved, pinned or deleted, or whose files changed.
     pub links: Vec<LinkId>,
+    /// Those of them that got another URL, as they were. Linkwarden keeps the old page's text, and
+    /// only a copy that has seen the old URL can tell.
+    pub readdressed: Vec<Link>,
     /// The links whose highlights changed.
     pub highlights: Vec<LinkId>,
     /// Whether tags were edited, merged or deleted, which can change any link.
@@ -185,6 +189,12 @@ impl Library {
             on_copy(
                 &self.links.copies.get().await?,
                 move |LibraryCopy { replica, .. }| {
+                    for before in touched.readdressed {
+                        if replica.link(before.id)?.is_none() {
+                            let before = vec![Arc::new(Entry::new(before))];
+                            replica.put_links(&Fetched::some(Timestamp::now(), before))?;
+                        }
+                    }
                     replica.mark_outdated(&touched.links)?;
                     for id in touched.highlights {
                         replica.mark_highlights_outdated(id)?;

@@ -145,6 +145,10 @@ fn from_words(text: &str) -> Option<Reading> {
             moment(year, month, day).map(Reading::Plain)
         }
         (None, &[year @ (1000..), month, day]) => moment(year, month, day).map(Reading::Plain),
+        // `24-01-15` may as well start with the year.
+        (None, &[a, b, c @ ..100]) if day.contains('-') && a != c && moment(a, b, c).is_some() => {
+            None
+        }
         (None, &[a, b, year]) => match (moment(year, b, a), moment(year, a, b)) {
             // No country writes the month first with dots.
             (Some(first), Some(second)) if first == second || day.contains('.') => {
@@ -211,6 +215,7 @@ mod tests {
             ("9999-01-01", "future"),
             ("1.7E+09", "cannot be read"),
             ("2024", "cannot be read"),
+            ("24-01-15", "Write it as 2024-01-31"),
             ("2024-02-30", "cannot be read"),
             ("2024-02-03 10:00 CET", "cannot be read"),
             ("é:1", "cannot be read"),

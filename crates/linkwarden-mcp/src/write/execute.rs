@@ -1,5 +1,6 @@
 //! Carries out a cleared plan: applies it, removes what was made in vain, and ends its entry.
 
+use itertools::Itertools;
 use tokio::time::Instant;
 
 use super::plan::{Plan, Role};
@@ -109,7 +110,12 @@ async fn tell_copy(session: &Session<'_>, plan: &Plan, outcomes: &[Outcome]) {
     for (step, _) in sent {
         for change in step.changes() {
             match change {
-                Change::Link(pair) if !change.creates() => touched.links.push(pair.id),
+                Change::Link(pair) if !change.creates() => {
+                    touched.links.push(pair.id);
+                    let has_new_url = !pair.each().map(|state| &state.fields.url).all_equal();
+                    let before = plan.links.get(&pair.id).filter(|_| has_new_url);
+                    touched.readdressed.extend(before.cloned());
+                }
                 Change::Files(pair) => touched.links.push(pair.id),
                 Change::Tag(_) if change.creates() => touched.new_tags = true,
                 Change::Tag(_) => touched.tags = true,

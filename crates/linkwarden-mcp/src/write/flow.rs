@@ -156,7 +156,7 @@ fn call_key<T: WriteTool>(input: &T::Input, call: &Call) -> String {
 /// Where a call stands before its first write.
 enum Prepared<'a> {
     Cleared(Box<Cleared<'a>>),
-    Ask(Question, Shown),
+    Ask(Question, Box<Shown>),
     /// The time was up while something was kept: what, and of how many links of so many.
     Paused(&'static str, usize, usize),
 }
@@ -184,7 +184,7 @@ async fn write<T: WriteTool>(
         prepared = prepare::<T>(&session, &input) => prepared?,
     };
     let (output, unfinished) = match prepared {
-        Prepared::Ask(question, shown) => return Ok(Step::Ask(question, (input, shown))),
+        Prepared::Ask(question, shown) => return Ok(Step::Ask(question, (input, *shown))),
         Prepared::Paused(what, done, total) => {
             let message =
                 format!("The {what} of {done} of {total} links are in the bin so far. {GO_ON}");
@@ -313,6 +313,6 @@ async fn ask<'a>(
     };
     Ok(Prepared::Ask(
         question::about(stakes, lead, &remarks, undo),
-        shown,
+        Box::new(shown),
     ))
 }

@@ -235,6 +235,14 @@ async fn after_a_change_of_url_the_old_pages_words_are_not_found() -> Result<()>
     );
     notes.stand_in.run_worker();
     assert_eq!(total(client).await, 2);
+
+    // This process changes a URL before it has stored anything.
+    let writer = crate::support::client(account).await?;
+    let change = json!({"link_id": notes.ids[1], "url": format!("{dead}-too")});
+    writer.approved("update_link", change).await.ok();
+    notes.stand_in.run_worker();
+    let found = search(&writer, json!({"query": "almanac", "in_content": true})).await;
+    assert!(!ids(&found["links"]).contains(&notes.ids[1]), "{found}");
     Ok(())
 }
 
