@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use mcp_kit::Upstream;
-use mcp_kit::upstream::{Method, Request, Response, StatusCode};
+use mcp_kit::upstream::{HttpError, Method, Request, Response, StatusCode};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -120,18 +120,25 @@ impl Api {
 
     /// The reply, whatever its status.
     pub(super) async fn send(&self, request: Request) -> Result<Response, ApiError> {
+        self.send_by(request, Request::send).await
+    }
+
+    /// Gives `sending` the request when it has its turn, with the time that is left.
+    pub(super) async fn send_by<T, Sending: Future<Output = Result<T, HttpError>>>(
+        &self,
+        request: Request,
+        sending: impl FnOnce(Request) -> Sending,
+    ) -> Result<T, ApiError> {
         let _slot = match &self.slots {
             Some(slots) => slots.acquire().await.ok(),
             None => None,
         };
         let Some(budget) = &self.budget else {
-            return Ok(request.send().await?);
+            return Ok(sending(request).await?);
         };
         let is_write = request.is_write();
         let allowed = budget.allow(is_write)?;
-        let reply = request
-            .deadline(allowed)
-            .send()
+        let reply = sending(request.deadline(allowed))
             .await
             .map_err(ApiError::from);
         budget.note_answer(is_write);

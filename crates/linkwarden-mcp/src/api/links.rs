@@ -1,10 +1,10 @@
-//! Reading links, their archives and their highlights.
+//! Reading links and their highlights.
 
 use std::collections::{BTreeSet, HashMap};
 
 use futures_util::future::try_join_all;
 use itertools::Itertools;
-use mcp_kit::upstream::{Method, Request, Response, StatusCode};
+use mcp_kit::upstream::{Method, Request, Response};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tokio::sync::Mutex;
@@ -13,7 +13,7 @@ use super::client::{Api, not_found_if, unwrap_envelope};
 use super::error::{ApiError, Record, if_found};
 use super::ids::{CollectionId, LinkId, TagId};
 use super::pager::{Page, Pager};
-use super::records::{ArchiveFormat, Highlight, Link};
+use super::records::{Highlight, Link};
 
 /// The ceiling for a reply that holds many articles, or one outsized link.
 const LARGE_REPLY: usize = 64 << 20;
@@ -274,33 +274,6 @@ impl Api {
             Some(Condition::Pinned) => request.query("pinnedOnly", true),
             Some(Condition::Text(text)) => request.query("searchQueryString", text),
             None => request,
-        }
-    }
-
-    /// An archive file of at most `ceiling` bytes, or `None` if there is no such file.
-    pub async fn archive(
-        &self,
-        id: LinkId,
-        format: ArchiveFormat,
-        ceiling: usize,
-    ) -> Result<Option<Response>, ApiError> {
-        let request = self
-            .request(Method::GET, &format!("/archives/{id}"))
-            .query("format", format as u8);
-        let reply = self.send(request.ceiling(ceiling)).await?;
-        match reply.status {
-            // With S3 storage a missing file is 400.
-            StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST if !reply.is_html() => Ok(None),
-            StatusCode::UNAUTHORIZED => {
-                // This route words a bad token like an unknown link.
-                self.account().await?;
-                Err(ApiError::NotFound(Record::Link(id)))
-            }
-            status if !status.is_success() => Err(self.error_of(&reply)),
-            _ if reply.is_html() && format != ArchiveFormat::Monolith => {
-                Err(reply.unexpected("a web page").into())
-            }
-            _ => Ok(Some(reply)),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Linkwarden's routes and their quirks. Nothing here knows MCP.
 
 mod account;
+mod archives;
 mod budget;
 mod client;
 mod collections;

@@ -168,6 +168,8 @@ impl DetailReader {
             Some(Ok(link)) => self.store(began, Vec::from_iter(link), vec![id]).await,
             // It counts as having no text, so that it is not fetched for every search.
             Some(Err(_too_large)) => {
+                // That is for good, so the fault must be the link's, and not every reply's.
+                self.api.account().await?;
                 on_copy(&self.copy, move |copy| {
                     let link = copy.replica.link(id)?;
                     copy.replica

@@ -4,22 +4,33 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use bytes::Bytes;
+use tempfile::NamedTempFile;
 
 /// The start of the name of a file that is still being written.
 pub(super) const UNFINISHED: &str = ".unfinished-";
 
-/// Writes a file that only its owner can read, and returns once it is on the disk.
-pub(super) async fn write_whole(folder: &Path, name: &str, content: Bytes) -> io::Result<()> {
+/// A new file that only its owner can read, and that is deleted unless it is [finished](finish).
+pub(super) fn begin(folder: &Path) -> io::Result<NamedTempFile> {
+    NamedTempFile::with_prefix_in(UNFINISHED, mcp_kit::private_folder(folder.to_owned())?)
+}
+
+/// Gives a file its name in the `folder` where it was begun, and returns once it is on the disk.
+pub(super) async fn finish(file: NamedTempFile, folder: &Path, name: &str) -> io::Result<()> {
     let (path, folder) = (folder.join(name), folder.to_owned());
-    let write = move || {
-        let folder = mcp_kit::private_folder(folder)?;
-        let mut file = tempfile::NamedTempFile::with_prefix_in(UNFINISHED, &folder)?;
-        file.write_all(&content)?;
+    let finish = move || {
         file.as_file().sync_all()?;
         file.persist(path)?;
-        #[cfg(unix)]
-        std::fs::File::open(&folder)?.sync_all()?;
+        if cfg!(unix) {
+            std::fs::File::open(&folder)?.sync_all()?;
+        }
         Ok(())
     };
-    tokio::task::spawn_blocking(write).await?
+    tokio::task::spawn_blocking(finish).await?
+}
+
+/// Both at once.
+pub(super) async fn write_whole(folder: &Path, name: &str, content: Bytes) -> io::Result<()> {
+    let mut file = begin(folder)?;
+    file.write_all(&content)?;
+    finish(file, folder, name).await
 }

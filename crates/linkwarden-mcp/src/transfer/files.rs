@@ -1,16 +1,15 @@
 //! A link's saved files: keeping them in a folder, and putting them back. For the bin and backups.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::disk::write_whole;
+use super::disk;
 use crate::api::{Api, ApiError, ArchiveFormat, Link, LinkId, Version, if_found};
 
 /// Above the 100 MB at which Linkwarden stops capturing by default.
@@ -116,12 +115,24 @@ impl KeptFile {
 
     /// Whether the link has this very file.
     pub async fn is_on(&self, api: &Api, link: LinkId) -> Result<bool, ApiError> {
-        let found = download(api, link, self.format).await?;
-        Ok(found.is_some_and(|content| self.describes(&content)))
+        // One byte more tells a longer file from this one.
+        let most = self.bytes + 1;
+        let read = move |file: &mut dyn Read| measure(file.take(most)).ok();
+        let found = download(api, link, self.format, read).await?.flatten();
+        Ok(found.is_some_and(|(_, sha256)| sha256 == self.sha256))
     }
 
-    fn describes(&self, content: &[u8]) -> bool {
-        hex::encode(Sha256::digest(content)) == self.sha256
+    /// The record of a file in `folder`.
+    async fn of_file(format: FileFormat, name: String, folder: &Path) -> io::Result<Self> {
+        let path = folder.join(&name);
+        let measuring = tokio::task::spawn_blocking(move || measure(std::fs::File::open(path)?));
+        let (bytes, sha256) = measuring.await??;
+        Ok(Self {
+            format,
+            name,
+            bytes,
+            sha256,
+        })
     }
 
     async fn read(&self, folder: &Path) -> Option<Vec<u8>> {
@@ -129,7 +140,7 @@ impl KeptFile {
             return None;
         }
         let content = tokio::fs::read(folder.join(&self.name)).await.ok()?;
-        self.describes(&content).then_some(content)
+        (hex::encode(Sha256::digest(&content)) == self.sha256).then_some(content)
     }
 }
 
@@ -154,9 +165,28 @@ impl KeepError {
     }
 }
 
-async fn download(api: &Api, link: LinkId, format: FileFormat) -> Result<Option<Bytes>, ApiError> {
-    let reply = if_found(api.archive(link, format.parts().0, LARGEST_FILE).await)?;
-    Ok(reply.flatten().map(|reply| reply.body))
+async fn download<T: Send + 'static>(
+    api: &Api,
+    link: LinkId,
+    format: FileFormat,
+    read: impl FnOnce(&mut dyn Read) -> T + Clone + Send + Sync + 'static,
+) -> Result<Option<T>, ApiError> {
+    let download = api.archive_into(link, format.parts().0, LARGEST_FILE, read);
+    Ok(if_found(download.await)?.flatten())
+}
+
+/// The size of a file, and its SHA-256 in hexadecimal.
+fn measure(file: impl Read) -> io::Result<(u64, String)> {
+    let (mut file, mut bytes, mut hasher) = (BufReader::new(file), 0, Sha256::new());
+    while let part = file.fill_buf()?
+        && !part.is_empty()
+    {
+        let length = part.len();
+        hasher.update(part);
+        bytes += length as u64;
+        file.consume(length);
+    }
+    Ok((bytes, hex::encode(hasher.finalize())))
 }
 
 /// Downloads a link's files into `folder`, but for those that an earlier call left there. A file
@@ -196,9 +226,8 @@ pub(super) async fn keep_one(
     format: FileFormat,
     folder: &Path,
 ) -> Result<Option<KeptFile>, KeepError> {
-    let name = format.file_name(link);
-    match tokio::fs::read(folder.join(&name)).await {
-        Ok(content) => Ok(Some(KeptFile::new(format, name, &content))),
+    match KeptFile::of_file(format, format.file_name(link), folder).await {
+        Ok(file) => Ok(Some(file)),
         Err(_) => fetch(api, link, format, folder).await,
     }
 }
@@ -210,12 +239,17 @@ pub(super) async fn fetch(
     format: FileFormat,
     folder: &Path,
 ) -> Result<Option<KeptFile>, KeepError> {
-    let Some(content) = download(api, link.id, format).await? else {
+    let into = folder.to_owned();
+    let write = move |content: &mut dyn Read| {
+        let mut file = disk::begin(&into)?;
+        io::copy(content, &mut file).map(|_| file)
+    };
+    let Some(file) = download(api, link.id, format, write).await? else {
         return Ok(None);
     };
-    let file = KeptFile::new(format, format.file_name(link), &content);
-    write_whole(folder, &file.name, content).await?;
-    Ok(Some(file))
+    let name = format.file_name(link);
+    disk::finish(file?, folder, &name).await?;
+    Ok(Some(KeptFile::of_file(format, name, folder).await?))
 }
 
 /// Uploads kept files to a link and reads them back. Gives a sentence for each that is not back.

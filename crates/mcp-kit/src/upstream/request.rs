@@ -113,8 +113,10 @@ impl Request {
 
     /// Sends it and reads the whole reply.
     pub async fn send(self) -> Result<Response, HttpError> {
-        self.within_deadline(self.retrying(|| async { self.collect(self.open().await?).await }))
-            .await
+        self.within_deadline(
+            self.retrying(|| async { self.collect(self.open().await?, self.ceiling).await }),
+        )
+        .await
     }
 
     /// Sends it and hands the body to `read` as it arrives, on a thread of its own.
@@ -125,28 +127,53 @@ impl Request {
     ) -> Result<Streamed<T>, HttpError> {
         self.within_deadline(async {
             let reply = self.retrying(|| self.open()).await?;
-            if !reply.status().is_success() || media_type(&reply) == HTML {
-                return self.collect(reply).await.map(Streamed::Refused);
-            }
-            let (chunks, mut arriving) = mpsc::channel::<io::Result<Bytes>>(CHUNKS_IN_FLIGHT);
-            let stream = futures_util::stream::poll_fn(move |context| arriving.poll_recv(context));
-            let body = SyncIoBridge::new(StreamReader::new(stream));
-            let reading = tokio::task::spawn_blocking(move || {
-                read(&mut BufReader::with_capacity(STREAM_BUFFER_BYTES, body))
-            });
-            let mut body = Capped::new(reply, self.ceiling)?;
-            while let Some(chunk) = body.chunk().await? {
-                if chunks.send(Ok(chunk)).await.is_err() {
-                    break;
-                }
-            }
-            drop(chunks);
-            reading
-                .await
-                .map(Streamed::Read)
-                .map_err(|_| Failure::Malformed("its reader failed".to_owned()))
+            self.stream(reply, false, read).await
         })
         .await
+    }
+
+    /// As [`Request::read_with`], for a file, which `may_be_html`. A transfer that breaks off starts
+    /// again, with a new call of `read`.
+    pub async fn download_with<T: Send + 'static>(
+        self,
+        may_be_html: bool,
+        read: impl FnOnce(&mut dyn Read) -> T + Clone + Send + 'static,
+    ) -> Result<Streamed<T>, HttpError> {
+        let attempt = || async {
+            self.stream(self.open().await?, may_be_html, read.clone())
+                .await
+        };
+        self.within_deadline(self.retrying(attempt)).await
+    }
+
+    async fn stream<T: Send + 'static>(
+        &self,
+        reply: reqwest::Response,
+        may_be_html: bool,
+        read: impl FnOnce(&mut dyn Read) -> T + Send + 'static,
+    ) -> Result<Streamed<T>, Failure> {
+        if !reply.status().is_success() || (media_type(&reply) == HTML && !may_be_html) {
+            // What is read whole gets no more room than any other reply.
+            let ceiling = self.ceiling.min(DEFAULT_CEILING);
+            return self.collect(reply, ceiling).await.map(Streamed::Refused);
+        }
+        let (chunks, mut arriving) = mpsc::channel::<io::Result<Bytes>>(CHUNKS_IN_FLIGHT);
+        let stream = futures_util::stream::poll_fn(move |context| arriving.poll_recv(context));
+        let body = SyncIoBridge::new(StreamReader::new(stream));
+        let reading = tokio::task::spawn_blocking(move || {
+            read(&mut BufReader::with_capacity(STREAM_BUFFER_BYTES, body))
+        });
+        let mut body = Capped::new(reply, self.ceiling)?;
+        while let Some(chunk) = body.chunk().await? {
+            if chunks.send(Ok(chunk)).await.is_err() {
+                break;
+            }
+        }
+        drop(chunks);
+        reading
+            .await
+            .map(Streamed::Read)
+            .map_err(|_| Failure::Malformed("its reader failed".to_owned()))
     }
 
     /// Sends it with the caller's upgrade headers, and hands over the connection.
@@ -233,9 +260,9 @@ impl Request {
         }
     }
 
-    async fn collect(&self, reply: reqwest::Response) -> Result<Response, Failure> {
+    async fn collect(&self, reply: reqwest::Response, ceiling: usize) -> Result<Response, Failure> {
         let (status, content_type) = (reply.status(), media_type(&reply));
-        let mut source = Capped::new(reply, self.ceiling)?;
+        let mut source = Capped::new(reply, ceiling)?;
         let mut body = Vec::new();
         while let Some(chunk) = source.chunk().await? {
             body.extend_from_slice(&chunk);
