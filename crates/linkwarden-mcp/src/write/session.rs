@@ -127,9 +127,9 @@ impl Session<'_> {
             .map(|name| (caseless(name), name.trim()))
             .filter(|(_, name)| !name.is_empty())
             .collect();
-        let (mut tags, is_whole) = self.first_tags(wanted.len()).await?;
+        let searches = covering_searches(wanted.values().copied());
+        let (mut tags, is_whole) = self.first_tags(searches.len()).await?;
         if !is_whole {
-            let searches = covering_searches(wanted.values().copied());
             let searches: Vec<_> = searches
                 .iter()
                 .map(|text| self.api.all_tags(text))
@@ -142,10 +142,10 @@ impl Session<'_> {
     }
 
     /// The list of tags, and whether that is all of them. The list does not tell its length, so it
-    /// is read only for as long as looking up `wanted` tags one by one would take.
-    async fn first_tags(&self, wanted: usize) -> Result<(Vec<Tag>, bool), ApiError> {
+    /// is read only for as long as so many `lookups` would take.
+    async fn first_tags(&self, lookups: usize) -> Result<(Vec<Tag>, bool), ApiError> {
         let (mut tags, mut list) = (Vec::new(), self.api.tags("", TagOrder::Newest));
-        for _ in 0..wanted.saturating_sub(1) / REQUESTS_AT_ONCE {
+        for _ in 0..lookups.saturating_sub(1) / REQUESTS_AT_ONCE {
             tags.extend(list.next().await?);
         }
         Ok((tags, !list.has_more()))
