@@ -99,9 +99,9 @@ impl View {
         if let Some(words) = near.by_field.get(&field) {
             return Ok(words.clone());
         }
-        // A word's start is seldom mistyped, and with more edits, or among the many words of
-        // articles, something is near to anything.
-        let sure_letters = edits - usize::from(field != Field::Text);
+        // Articles have so many words that something is near to anything, and a word's start is
+        // seldom mistyped.
+        let sure_letters = if field == Field::Text { edits } else { 0 };
         let start: String = typed.chars().take(sure_letters).collect();
         let mut words = BTreeSet::new();
         self.index()?
