@@ -89,15 +89,13 @@ impl Command for Import {
             import::load(api, &source, &existing, &plan, call, &recording, approval).await;
         let change_id = recording.finish(outcome.stopped.is_none());
         let change_id = change_id.inspect_err(|error| shell.warn(error.message()));
-        for addition in &plan.additions {
-            let library = &service.library;
-            let touched = Touched {
-                links: vec![addition.id],
-                highlights: vec![addition.id],
-                ..Touched::default()
-            };
-            library.changed(touched).await;
-        }
+        let added_to: Vec<_> = plan.additions.iter().map(|addition| addition.id).collect();
+        let touched = Touched {
+            links: added_to.clone(),
+            highlights: added_to,
+            ..Touched::default()
+        };
+        service.library.changed(touched).await;
         report(shell, &source, &plan, outcome, change_id.ok().flatten())
     }
 }

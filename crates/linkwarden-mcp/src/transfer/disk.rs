@@ -30,7 +30,10 @@ pub(super) async fn finish(file: NamedTempFile, folder: &Path, name: &str) -> io
 
 /// Both at once.
 pub(super) async fn write_whole(folder: &Path, name: &str, content: Bytes) -> io::Result<()> {
-    let mut file = begin(folder)?;
-    file.write_all(&content)?;
-    finish(file, folder, name).await
+    let into = folder.to_owned();
+    let write = move || {
+        let mut file = begin(&into)?;
+        file.write_all(&content).map(|()| file)
+    };
+    finish(tokio::task::spawn_blocking(write).await??, folder, name).await
 }

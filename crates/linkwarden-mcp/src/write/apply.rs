@@ -296,11 +296,15 @@ pub(super) fn is_needless(step: &Step) -> bool {
 }
 
 async fn send_one(run: &Run<'_>, ready: &mut Ready) -> Outcome {
-    match &ready.step.change.clone() {
+    match &ready.step.change {
         Change::Link(pair) if pair.before.is_none() => create::send(run, ready, pair).await,
         Change::Link(pair) => update::send(run, ready, pair).await,
         Change::Tag(pair) => tag::apply::rename_or_merge(run, ready, pair).await,
-        Change::Collection(pair) => collection::apply::send(run, ready, pair).await,
+        Change::Collection(pair) => {
+            // A deletion adds the highlights that it finds to its step.
+            let pair = pair.clone();
+            collection::apply::send(run, ready, &pair).await
+        }
         Change::Membership(id) => collection::apply::leave(run, ready, *id).await,
         Change::Feed(pair) => feed::send(run, ready, pair).await,
         Change::Highlight(pair) => highlight::send(run, ready, pair).await,

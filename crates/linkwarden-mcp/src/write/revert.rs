@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use itertools::Itertools;
 use mcp_kit::shorten;
 
 use super::collection::place::Destination;
@@ -15,6 +14,7 @@ use super::status::{Problem, Status};
 use super::{collection, feed, highlight, tag};
 use crate::api::{ApiError, Feed, HighlightFields, LinkId, Record};
 use crate::history::change::{Change, FilesPair, LinkPair, PLACEHOLDER, Pair};
+use crate::library::language::sentences;
 use crate::transfer::temporary;
 
 const TITLE_CHARS: usize = 80;
@@ -293,7 +293,7 @@ impl Revert {
                 item.note.take(),
                 Some("Its saved files were not kept.".to_owned()),
             ];
-            item.note = Some(notes.into_iter().flatten().join(" "));
+            item.note = sentences(notes.into_iter().flatten());
         }
     }
 

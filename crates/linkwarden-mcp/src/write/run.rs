@@ -58,6 +58,12 @@ impl Ready {
     }
 }
 
+/// The links that the steps change.
+pub(super) fn link_ids<'a>(steps: impl IntoIterator<Item = &'a Ready>) -> Vec<LinkId> {
+    let pairs = steps.into_iter().filter_map(Ready::link);
+    pairs.map(|pair| pair.id).collect()
+}
+
 /// A plan that is being applied.
 pub(super) struct Run<'a> {
     pub session: &'a Session<'a>,

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use itertools::Itertools;
 use jiff::SignedDuration;
 use mcp_kit::{Surface, ToolError, shorten};
 
@@ -14,6 +13,7 @@ use super::stake::{Kind, Stake};
 use crate::api::{Link, LinkFields, LinkId};
 use crate::history::change::{Change, LinkState, NewIds, Pair};
 use crate::history::store::{History, HistoryEntry, KEPT_DAYS};
+use crate::library::language::sentences;
 use crate::transfer::dated::new_links;
 use crate::transfer::files::FileFormat;
 use crate::transfer::limits::fitted;
@@ -70,7 +70,7 @@ pub(crate) async fn plan(session: &Session<'_>, id: Option<u32>) -> Result<Plan,
             "Readable articles are missing until Linkwarden has made them anew.".to_owned()
         }),
     ];
-    plan.note = Some(notes.into_iter().flatten().join(" ")).filter(|note| !note.is_empty());
+    plan.note = sentences(notes.into_iter().flatten());
     plan.remark = passed_over;
     Ok(plan)
 }

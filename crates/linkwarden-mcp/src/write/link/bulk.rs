@@ -1,9 +1,9 @@
 //! Sending like edits of several links in one request.
 
 use super::update::{archiving_warning, shows};
-use crate::api::{ApiError, BulkEdit, LinkFields, LinkFilter, LinkId, REQUESTS_AT_ONCE, Record};
+use crate::api::{ApiError, BulkEdit, LinkFields, LinkFilter, REQUESTS_AT_ONCE, Record};
 use crate::history::change::{LinkPair, Pair};
-use crate::write::run::{Done, Outcome, Ready, Run, judge};
+use crate::write::run::{Done, Outcome, Ready, Run, judge, link_ids};
 use crate::write::status::Problem;
 
 /// Linkwarden reads all links of a bulk edit first and then writes each back whole, so an edit
@@ -37,18 +37,16 @@ pub(in crate::write) fn job_size(links: usize) -> usize {
     requests * LINKS_PER_REQUEST
 }
 
-fn ids<'a>(steps: impl IntoIterator<Item = &'a Ready>) -> Vec<LinkId> {
-    let pairs = steps.into_iter().filter_map(Ready::link);
-    pairs.map(|pair| pair.id).collect()
-}
-
 /// Parts the steps whose links still are what the plan read from those that have been edited, or
 /// that one round of requests does not bring. The latter must go one by one, which carries the edit over.
 pub(in crate::write) async fn unedited(
     run: &Run<'_>,
     steps: Vec<Ready>,
 ) -> (Vec<Ready>, Vec<Ready>) {
-    let links = run.fresh_neighbours(&ids(&steps)).await.unwrap_or_default();
+    let links = run
+        .fresh_neighbours(&link_ids(&steps))
+        .await
+        .unwrap_or_default();
     steps.into_iter().partition(|ready| {
         ready.link().is_some_and(|pair| {
             let before = pair.before.as_ref().map(|state| &state.fields);
@@ -82,7 +80,7 @@ pub(in crate::write) async fn send(run: &Run<'_>, edit: &BulkEdit, steps: &[Read
     if let Err(problem) = run.record_all(steps) {
         return Sent::No(problem);
     }
-    match run.api.update_links(&ids(steps), edit).await {
+    match run.api.update_links(&link_ids(steps), edit).await {
         Err(error) if !error.may_have_landed() && !error.is_refusal(&[400]) => {
             Sent::No(error.into())
         }
@@ -118,7 +116,7 @@ pub(in crate::write) async fn check<'a>(
         .filter(|(_, sent)| matches!(sent, Sent::Yes(_)));
     let sent: Vec<_> = sent.flat_map(|(steps, _)| steps).collect();
     let list = list_afterwards(run, &sent).await;
-    let links = run.api.links_among(&list, &ids(sent)).await.ok();
+    let links = run.api.links_among(&list, &link_ids(sent)).await.ok();
     let check = |ready: &Ready, sent: &Sent| {
         let error = match sent {
             Sent::No(problem) => return Err(problem.clone()),

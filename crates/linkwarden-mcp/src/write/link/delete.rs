@@ -9,7 +9,7 @@ use crate::api::{Link, LinkId, Record, trimmed};
 use crate::history::change::{Change, LinkState, Pair};
 use crate::write::files;
 use crate::write::plan::{Item, Plan, Right, Role, StepId};
-use crate::write::run::{Outcome, Ready, Run, settle};
+use crate::write::run::{Outcome, Ready, Run, link_ids, settle};
 use crate::write::session::{MOST_COUNTED, Session};
 use crate::write::stake::Highlights;
 use crate::write::status::{Problem, Status};
@@ -65,11 +65,7 @@ pub(in crate::write) fn has_changed(plan: &Plan, now: &Link) -> bool {
 }
 
 pub(in crate::write) async fn send(run: &Run<'_>, steps: &mut [Ready]) -> Vec<Outcome> {
-    let ids: Vec<_> = steps
-        .iter()
-        .filter_map(Ready::link)
-        .map(|pair| pair.id)
-        .collect();
+    let ids = link_ids(&*steps);
     let kept = steps.iter().flat_map(|ready| replacements(run.plan, ready));
     let read: Vec<_> = ids.iter().copied().chain(kept.map(|(id, _)| id)).collect();
     let (highlights, links) = match with_highlights(run, &ids, run.fresh_links(&read)).await {

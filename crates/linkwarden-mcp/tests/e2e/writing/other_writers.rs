@@ -26,6 +26,20 @@ async fn interrupted<T>(
     acted.map(|()| outcome)
 }
 
+/// Runs `call`, and lets `person` act once its other reads are old, while one is still under way.
+async fn during_a_slow_read<T>(
+    stand_in: &StandIn,
+    call: impl Future<Output = T>,
+    person: impl Future<Output = Result<()>>,
+) -> Result<T> {
+    let slow_read = When::next().of("GET /api/v1/collections");
+    interrupted(stand_in, slow_read, call, async {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        person.await
+    })
+    .await
+}
+
 fn each(ids: &[Id], field: &str, value: &str) -> Value {
     let changes = ids.iter().map(|id| json!({"link_id": id, field: value}));
     json!({"changes": changes.collect::<Vec<_>>()})
@@ -202,19 +216,13 @@ async fn a_duplicate_stays_if_the_copy_to_keep_has_gone_meanwhile() -> Result<()
     let groups = json!({"groups": [{"link_ids": ids}]});
     let (_, yes) = setup.question("merge_duplicate_links", groups).await;
     let call = setup.client.call("merge_duplicate_links", yes);
-    let outcome = interrupted(
-        &stand_in,
-        When::next().of("GET /api/v1/collections"),
-        call,
-        async {
-            tokio::time::sleep(Duration::from_millis(500)).await;
-            setup
-                .me
-                .delete(&format!("/links/{}", ids[0]))
-                .await
-                .map(drop)
-        },
-    )
+    let outcome = during_a_slow_read(&stand_in, call, async {
+        setup
+            .me
+            .delete(&format!("/links/{}", ids[0]))
+            .await
+            .map(drop)
+    })
     .await?;
     assert!(outcome.is_error, "{}", outcome.text);
     assert_eq!(setup.me.links().await?.len(), 1);
@@ -226,18 +234,12 @@ async fn an_edit_made_while_another_read_is_slow_survives() -> Result<()> {
     let (stand_in, setup) = Setup::on_stand_in(Options::default()).await?;
     let id = setup.tagged(&[]).await?;
     let call = setup.unasked("update_link", json!({"link_id": id, "name": "New"}));
-    interrupted(
-        &stand_in,
-        When::next().of("GET /api/v1/collections"),
-        call,
-        async {
-            tokio::time::sleep(Duration::from_millis(500)).await;
-            setup
-                .me
-                .edit_link(id, json!({"description": "By hand"}))
-                .await
-        },
-    )
+    during_a_slow_read(&stand_in, call, async {
+        setup
+            .me
+            .edit_link(id, json!({"description": "By hand"}))
+            .await
+    })
     .await?;
     let link = setup.me.read_link(id).await?;
     assert_eq!((&*link.name, &*link.description), ("New", "By hand"));
